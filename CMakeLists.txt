@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(xsim VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# Makes the current folder the library `name`, linked to the remaining arguments.
+# A file called main.cpp or *_main.cpp is an entry point and stays out of it.
+function(xsim_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "[/_]main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# Adds every folder below the current one that has a CMakeLists.txt.
+function(xsim_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+enable_testing()
+foreach(folder isa sim toolchain runtime programs tests)
+  add_subdirectory(${folder})
+endforeach()

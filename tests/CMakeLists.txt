@@ -1,0 +1,33 @@
+# Two kinds of test. Catch2 unit tests (*_test.cpp) are registered by their folder's CMakeLists.txt.
+# Black-box tests (*_test.sh) hold their guest source inline, run the built tools, and are found by name.
+find_package(Catch2 2 REQUIRED)
+add_compile_options(-O0)
+
+add_library(test_main STATIC support/catch_main.cpp)
+target_link_libraries(test_main PUBLIC Catch2::Catch2)
+target_compile_definitions(test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+add_custom_target(unit_tests)
+
+# Makes the current folder's *_test.cpp files the test `name`, linked to the remaining arguments.
+function(xsim_unit_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name} PRIVATE test_main ${ARGN})
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
+
+file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.sh)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "_test\\.sh$" "" name ${script})
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT XSIM_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,1 @@
+xsim_subfolders()
