@@ -1,0 +1,99 @@
+// A board, as data. A node is one switch with the tiles that hang on it, and links join the switches.
+// The toolchain reads a board from an XN file and stores it in the XE's configuration sector; the simulator
+// reads it back from there. Every function here that returns a board has checked it, and reports a fault by
+// throwing an `Error` that begins with `source`, the name of the file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/chip.hpp"
+
+namespace isa {
+
+inline constexpr unsigned max_tiles = 256;
+inline constexpr Word max_ram_size = Word{64} << 20;
+
+// A network id is the top half of a channel end's resource id.
+using NetworkId = std::uint16_t;
+
+enum class Family : std::uint8_t { xs1_g, xs1_l, xs2, rv32 };
+
+struct BoardNode {
+  Family family = Family::xs1_l;
+  NetworkId id = 0;  // of its first tile
+  unsigned switch_mhz = 400;
+  unsigned links = 8;
+  unsigned tokens_from_tile = 16;  // the buffers on each link between a tile and the switch
+  unsigned tokens_to_tile = 16;
+  bool operator==(const BoardNode&) const = default;
+};
+
+struct NamedPort {
+  std::string name;  // PORT_LED
+  Word id = 0;       // the value of XS1_PORT_4F
+  bool operator==(const NamedPort&) const = default;
+};
+
+struct BoardTile {
+  std::string name = "tile[0]";
+  unsigned node = 0;    // an index into `Board::nodes`; with `number`, what an XE's sector addresses
+  unsigned number = 0;  // within the node
+  NetworkId id = 0;
+  Chip chip;
+  std::vector<NamedPort> ports;
+  bool operator==(const BoardTile&) const = default;
+};
+
+struct BoardLink {
+  struct End {
+    unsigned node = 0;  // an index into `Board::nodes`
+    unsigned link = 0;  // the switch's number for it
+    bool operator==(const End&) const = default;
+  };
+  std::array<End, 2> ends;
+  unsigned wires = 5;         // 2 or 5
+  unsigned symbol_delay = 0;  // switch cycles between the symbols of a token, less one
+  unsigned token_delay = 1;   // and between tokens
+  unsigned buffer_tokens = 16;
+  bool operator==(const BoardLink&) const = default;
+};
+
+struct Board {
+  std::string name;
+  std::vector<BoardNode> nodes;  // in the order of the JTAG chain
+  std::vector<BoardTile> tiles;  // by node, then by number
+  std::vector<BoardLink> links;
+
+  // These give an index into `tiles`. "tile[1]" and the older "stdcore[1]" stand for each other.
+  std::optional<unsigned> find_tile(std::string_view tile_name) const;
+  std::optional<unsigned> find_tile(unsigned node, unsigned number) const;
+
+  bool operator==(const Board&) const = default;
+};
+
+// One XS1-L tile called tile[0].
+Board default_board();
+
+// An XE's configuration sector. Ours also keep the board's name, its named ports and its links' speeds.
+Board board_from_config(std::string_view xml, const std::string& source);
+std::string config_xml(const Board& board);
+
+// A vendor's XE keeps those three only in its XN sector. This copies them from there, if it is readable.
+void add_details_from_xn(Board& board, std::string_view xml);
+
+Board board_from_xn(std::string_view xml, const std::string& source);
+Board read_xn(const std::string& path);
+
+// The path of TARGET.xn in the first of the folders that has it; the error lists the targets that exist.
+// The supplied ones are in lib/xsim/targets. XS1-L-LARGE is one tile with 16 MiB of RAM, for tests.
+std::string find_target(const std::string& target, const std::vector<std::string>& folders);
+
+// The text of <platform.h>, for C, XC and assembly.
+std::string platform_header(const Board& board);
+
+}  // namespace isa
