@@ -1,0 +1,1 @@
+xsim_library(isa_xcore isa)
