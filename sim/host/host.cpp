@@ -1,0 +1,242 @@
+#include "sim/host/host.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "isa/text.hpp"
+
+namespace sim {
+namespace {
+
+using isa::Address;
+using isa::Word;
+using View = std::span<const std::uint8_t>;
+
+enum class Call : Word {
+  exit = 0,
+  print_char = 1,
+  print_int = 2,
+  open = 3,
+  close = 4,
+  read = 5,
+  write = 6,
+  done = 7,
+  seek = 8,
+  rename = 9,
+  time = 10,
+  remove = 11,
+  system = 12,
+  argv = 13,
+  is_simulation = 99,
+};
+
+// The guest's flags for `open`.
+constexpr Word read_only = 0x1, write_only = 0x2, read_write = 0x4;
+constexpr Word create = 0x100, truncate = 0x200, exclusive = 0x400, append = 0x800, temporary = 0x1000;
+
+constexpr Word standard_output = 1;
+constexpr std::size_t max_notes = 10;
+
+HostReply reply(long result) { return {static_cast<Word>(result)}; }
+HostReply failure() { return reply(-1); }
+
+int host_flags(Word flags) {
+  const bool both = (flags & read_write) || ((flags & read_only) && (flags & write_only));
+  return (both                 ? O_RDWR
+          : flags & write_only ? O_WRONLY
+                               : O_RDONLY) |
+         (flags & create ? O_CREAT : 0) | (flags & truncate ? O_TRUNC : 0) |
+         (flags & exclusive ? O_EXCL : 0) | (flags & append ? O_APPEND : 0);
+}
+
+std::optional<View> buffer(const HostRequest& request, Word address, Word size) {
+  if (size == 0) return View{};
+  const Word offset = Address{address} - request.ram_base;
+  if (std::uint64_t{offset} + size > request.ram.size()) return std::nullopt;
+  return request.ram.subspan(offset, size);
+}
+
+std::optional<std::string> string_at(const HostRequest& request, Word address) {
+  if (!buffer(request, address, 1)) return std::nullopt;
+  const View rest = request.ram.subspan(Address{address} - request.ram_base);
+  const auto end = std::ranges::find(rest, 0);
+  return end == rest.end() ? std::nullopt : std::optional(std::string(rest.begin(), end));
+}
+
+View bytes_of(const std::string& text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+void append_word(isa::Bytes& bytes, Word value) {
+  for (unsigned shift = 0; shift < 32; shift += 8) bytes.push_back(static_cast<std::uint8_t>(value >> shift));
+}
+
+}  // namespace
+
+Host::Host(HostOptions options)
+    : options_(std::move(options)),
+      sandbox_(options_.allowed_folders, options_.mappings),
+      files_(max_open_files) {
+  // Copies, so that the guest cannot close xsim's own streams.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    files_[stream] = Descriptor(fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  }
+}
+
+HostReply Host::call(const HostRequest& request) {
+  const auto [first, second, third] = request.arguments;
+  switch (static_cast<Call>(request.number)) {
+    case Call::exit: return {first, HostReply::Action::exit};
+    case Call::done: return {request.number, HostReply::Action::tile_done};
+    case Call::print_char: return write(standard_output, bytes_of(std::string(1, static_cast<char>(first))));
+    case Call::print_int:
+      return write(standard_output, bytes_of(std::to_string(static_cast<isa::SignedWord>(first))));
+    case Call::open: return open(request);
+    case Call::close: return close(first);
+    case Call::read: return read(request);
+    case Call::write: {
+      const auto data = buffer(request, second, third);
+      return data ? write(first, *data) : failure();
+    }
+    case Call::seek: return seek(request);
+    case Call::rename: return rename(request);
+    case Call::time: return time(request);
+    case Call::remove: return remove(request);
+    case Call::system: return system(request);
+    case Call::argv: return argv(request);
+    case Call::is_simulation: return reply(1);
+  }
+  return failure();
+}
+
+// open(path, flags, mode). The mode is ignored, so that a guest never makes an executable file.
+HostReply Host::open(const HostRequest& request) {
+  const Word flags = request.arguments[1];
+  const auto slot = std::ranges::find_if(files_, [](const Descriptor& file) { return !file; });
+  const Sandbox::Place place = find(request, 0, Sandbox::Links::follow);
+  if (!place || slot == files_.end()) return failure();
+  Descriptor file(
+      openat(place.folder.get(), place.name.c_str(), host_flags(flags) | O_NOFOLLOW | O_NOCTTY, 0666));
+  if (!file) {
+    if (errno == ENOENT && place.name.find('\\') != std::string::npos) {
+      note(fmt::format("the program looked for '{}'; --map-path FROM=TO can serve it",
+                       isa::printable(place.name)));
+    }
+    return failure();
+  }
+  if (flags & temporary) unlinkat(place.folder.get(), place.name.c_str(), 0);
+  *slot = std::move(file);
+  return reply(slot - files_.begin());
+}
+
+HostReply Host::close(Word file) {
+  if (descriptor(file) < 0) return failure();
+  files_[file] = Descriptor();
+  return reply(0);
+}
+
+// read(file, buffer, size). A pipe delivers in pieces that depend on the host's timing, and the guest's cycle
+// count must not. So a read ends only when it is full, or with the file, or with a line if this is a stream.
+HostReply Host::read(const HostRequest& request) {
+  const auto [file, address, size] = request.arguments;
+  struct stat status {};
+  if (!buffer(request, address, size) || fstat(descriptor(file), &status) != 0) return failure();
+  const bool by_line = file == STDIN_FILENO || !S_ISREG(status.st_mode);
+  isa::Bytes data(size);
+  Word count = 0;
+  while (count < size && !(by_line && count > 0 && data[count - 1] == '\n')) {
+    const ssize_t got = ::read(descriptor(file), &data[count], by_line ? 1 : size - count);
+    if (got < 0 && count == 0) return failure();
+    if (got <= 0) break;
+    count += static_cast<Word>(got);
+  }
+  data.resize(count);
+  return {count, HostReply::Action::resume, Address{address}, std::move(data)};
+}
+
+HostReply Host::write(Word file, View data) {
+  if (descriptor(file) < 0) return failure();
+  const ssize_t count = ::write(descriptor(file), data.data(), data.size());
+  if (count < 0 && errno != EBADF && errno != EINTR) lost_output_ = std::strerror(errno);
+  return reply(count);
+}
+
+// lseek(file, offset, whence), where whence is 0 for the start, 1 for here and 2 for the end.
+HostReply Host::seek(const HostRequest& request) {
+  const auto [file, offset, whence] = request.arguments;
+  constexpr std::array origins{SEEK_SET, SEEK_CUR, SEEK_END};
+  // The console has no position, even if the user sent it to a file that holds other things.
+  if (whence >= origins.size() || file == STDOUT_FILENO || file == STDERR_FILENO) return failure();
+  return reply(lseek(descriptor(file), static_cast<isa::SignedWord>(offset), origins[whence]));
+}
+
+HostReply Host::rename(const HostRequest& request) {
+  const Sandbox::Place from = find(request, 0, Sandbox::Links::keep);
+  const Sandbox::Place to = find(request, 1, Sandbox::Links::keep);
+  if (!from || !to) return failure();
+  return reply(renameat(from.folder.get(), from.name.c_str(), to.folder.get(), to.name.c_str()));
+}
+
+HostReply Host::remove(const HostRequest& request) {
+  const Sandbox::Place place = find(request, 0, Sandbox::Links::keep);
+  return place ? reply(unlinkat(place.folder.get(), place.name.c_str(), 0)) : failure();
+}
+
+// time(pointer or 0)
+HostReply Host::time(const HostRequest& request) const {
+  const Word address = request.arguments[0];
+  HostReply now{options_.start_time + request.seconds, HostReply::Action::resume, Address{address}};
+  if (address == 0) return now;
+  if (!buffer(request, address, sizeof(Word))) return failure();
+  append_word(now.data, now.result);
+  return now;
+}
+
+// argv(buffer, size) stores the pointers, a null and then the strings, and gives their number.
+HostReply Host::argv(const HostRequest& request) const {
+  constexpr long too_small = -2;
+  const Word address = request.arguments[0];
+  const Word count = options_.arguments.size();
+  HostReply packed{count, HostReply::Action::resume, Address{address}};
+  std::string strings;
+  for (const std::string& argument : options_.arguments) {
+    append_word(packed.data, address + sizeof(Word) * (count + 1) + strings.size());
+    strings += argument + '\0';
+  }
+  append_word(packed.data, 0);
+  packed.data.insert(packed.data.end(), strings.begin(), strings.end());
+  if (packed.data.size() > request.arguments[1]) return reply(too_small);
+  return buffer(request, address, packed.data.size()) ? packed : failure();
+}
+
+// system(NULL) asks whether there is a shell.
+HostReply Host::system(const HostRequest& request) {
+  if (request.arguments[0] == 0) return reply(0);
+  note("refused to run a host command for the program");
+  return failure();
+}
+
+Sandbox::Place Host::find(const HostRequest& request, unsigned argument, Sandbox::Links links) {
+  const auto path = string_at(request, request.arguments[argument]);
+  if (!path) return {};
+  Sandbox::Place place = sandbox_.find(*path, links);
+  if (place.forbidden) {
+    note(fmt::format("refused '{}', which leads outside the working directory; --allow-dir can permit it",
+                     isa::printable(*path)));
+  }
+  return place;
+}
+
+int Host::descriptor(Word file) const { return file < files_.size() ? files_[file].get() : -1; }
+
+void Host::note(const std::string& text) {
+  if (notes_.size() < max_notes && notes_.insert(text).second)
+    std::fputs(("xsim: " + text + "\n").c_str(), stderr);
+}
+
+}  // namespace sim

@@ -1,0 +1,77 @@
+// The guest's system calls. A program asks for one by calling `_DoSyscall` with a number and three arguments.
+// The host only reads the guest's memory and describes the outcome in a `HostReply`, for its caller to apply.
+// So a run can be replayed from a log of replies without touching the outside world again.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/types.hpp"
+#include "sim/host/sandbox.hpp"
+
+namespace sim {
+
+struct HostOptions {
+  std::vector<std::string> arguments;  // from argv[0] on
+  std::vector<std::string> allowed_folders;
+  std::vector<PathMapping> mappings;
+  isa::Word start_time =
+      1577836800;  // what `time` gives at reset: 2020 began. A fixed one keeps runs repeatable.
+};
+
+struct HostRequest {
+  isa::Word number = 0;
+  std::array<isa::Word, 3> arguments{};
+  isa::Address ram_base{};
+  std::span<const std::uint8_t> ram;
+  isa::Word seconds = 0;  // of simulated time since reset
+};
+
+struct HostReply {
+  enum class Action : std::uint8_t { resume, tile_done, exit };
+
+  isa::Word result = 0;  // for r0; the status, for `exit`
+  Action action = Action::resume;
+  isa::Address address{};  // where `data` is to be stored
+  isa::Bytes data;
+};
+
+class Host {
+ public:
+  static constexpr std::size_t max_open_files = 256;
+
+  explicit Host(HostOptions options);
+
+  HostReply call(const HostRequest& request);
+
+  // Why some of what the guest wrote did not arrive, such as a full disk.
+  const std::optional<std::string>& lost_output() const { return lost_output_; }
+
+ private:
+  HostReply open(const HostRequest& request);
+  HostReply close(isa::Word file);
+  HostReply read(const HostRequest& request);
+  HostReply write(isa::Word file, std::span<const std::uint8_t> data);
+  HostReply seek(const HostRequest& request);
+  HostReply rename(const HostRequest& request);
+  HostReply remove(const HostRequest& request);
+  HostReply time(const HostRequest& request) const;
+  HostReply argv(const HostRequest& request) const;
+  HostReply system(const HostRequest& request);
+
+  Sandbox::Place find(const HostRequest& request, unsigned argument, Sandbox::Links links);
+  int descriptor(isa::Word file) const;
+  void note(const std::string& text);
+
+  HostOptions options_;
+  Sandbox sandbox_;
+  std::vector<Descriptor> files_;
+  std::set<std::string> notes_;
+  std::optional<std::string> lost_output_;
+};
+
+}  // namespace sim
