@@ -1,0 +1,52 @@
+// A clock block gives its ports their edges. It either divides the reference clock, and then every edge is
+// known in advance and none needs simulating, or follows the pin of a one-bit port.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "isa/types.hpp"
+
+namespace sim {
+
+// The edges of a steady clock that starts low, numbered from 0. The even ones rise.
+struct Waveform {
+  isa::Cycle first_rise{};
+  std::uint32_t high = 1;  // cycles
+  std::uint32_t period = 2;
+
+  isa::Cycle edge(std::uint64_t number) const {
+    return first_rise + (number / 2 * period + number % 2 * high);
+  }
+
+  // How many edges come in this cycle or before it.
+  std::uint64_t edges_by(isa::Cycle cycle) const {
+    if (cycle < first_rise) return 0;
+    const std::uint64_t elapsed = cycle - first_rise;
+    return elapsed / period * 2 + (elapsed % period < high ? 1 : 2);
+  }
+
+  bool operator==(const Waveform&) const = default;
+};
+
+struct ClockBlock {
+  bool in_use = false;
+  bool running = false;
+  std::optional<std::uint8_t> source;    // a port; none for the reference clock
+  std::optional<std::uint8_t> ready_in;  // a port
+  std::uint8_t divide = 0;               // by twice this; 0 for not at all
+  std::uint16_t rise_delay = 0;          // cycles
+  std::uint16_t fall_delay = 0;
+
+  Waveform waveform;  // while `steady()`
+
+  // When it follows a pin.
+  bool source_level = false;
+  bool level = false;
+  std::uint8_t source_edges = 0;  // since the divider last changed the level
+
+  bool steady() const { return running && !source; }
+  bool operator==(const ClockBlock&) const = default;
+};
+
+}  // namespace sim

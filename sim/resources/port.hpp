@@ -1,0 +1,128 @@
+// One port: a shift register that moves a value between the pins and itself on each tick of a clock, and a
+// transfer register through which whole words pass to and from a thread. The port drives on the falling
+// edge, where its counter also advances, and normally samples on the rising one.
+//
+// A port knows nothing of time. `Ports` gives it the edges of its clock and the levels of its pins.
+#pragma once
+
+#include <cstdint>
+
+#include "isa/types.hpp"
+
+namespace sim {
+
+enum class PortOp : std::uint8_t {
+  setc,
+  setd,
+  getd,
+  setclk,
+  setrdy,
+  settw,
+  setpsc,
+  setpt,
+  clrpt,
+  getts,
+  peek,
+  in,
+  inpw,
+  inshr,  // the operand and the result are the register, before and after
+  endin,
+  out,
+  outpw,
+  outshr,  // likewise
+  syncr,
+};
+
+struct PortResult {
+  enum class Outcome : std::uint8_t { done, wait, illegal };
+
+  Outcome outcome = Outcome::done;
+  isa::Word value = 0;  // for the destination register, if the instruction has one
+};
+
+struct Port {
+  using Word = isa::Word;
+
+  enum class Role : std::uint8_t { data, clock, ready };
+  enum class Condition : std::uint8_t { none, equal, not_equal };
+  enum class Strobes : std::uint8_t { none, strobed, handshake };
+  enum class Drive : std::uint8_t { both, low_with_pull_up, high_with_pull_down };
+  enum class Awaited : std::uint8_t { nothing, input, room, drain };
+
+  // How it is set up.
+  std::uint8_t width = 1;
+  std::uint8_t transfer_width = 1;
+  std::uint8_t pad_delay = 0;
+  Role role = Role::data;
+  Strobes strobes = Strobes::none;
+  Drive drive = Drive::both;
+  bool buffered = false;
+  bool slave = false;
+  bool inverted = false;
+  bool samples_on_fall = false;
+
+  // What a thread has asked for.
+  Awaited awaited = Awaited::nothing;
+  bool listening = false;  // for an event or interrupt
+  Condition condition = Condition::none;
+  Word comparand = 0;
+  bool timed = false;
+  std::uint16_t time = 0;
+
+  // The data on its way.
+  bool output = false;
+  bool driving = false;  // the first output has reached the shift register
+  bool full = false;     // the transfer register
+  bool held = false;     // it holds what a thread was woken for, which later samples must not replace
+  Word transfer = 0;
+  Word shift = 0;
+  std::uint8_t count = 0;  // values sampled into the shift register, or still to be driven from it
+  std::uint8_t limit = 1;  // values in the next transfer: fewer than `entries()` for a partial word
+
+  std::uint16_t counter = 0;
+  std::uint16_t timestamp = 0;  // of the last move between the two registers
+  std::uint16_t input_timestamp = 0;
+  bool input_timestamp_unread = false;
+
+  bool ready_in = false;  // as last sampled
+  bool ready_out = false;
+
+  unsigned entries() const { return transfer_width / width; }
+  Word mask() const { return ~Word{0} >> (32 - width); }
+  bool uses_ready_in() const {
+    return strobes == Strobes::handshake || (strobes == Strobes::strobed && slave);
+  }
+  bool uses_ready_out() const {
+    return strobes == Strobes::handshake || (strobes == Strobes::strobed && !slave);
+  }
+
+  // Whether a thread waits on the port, in an instruction or for an event; and whether it may go on.
+  bool attended() const { return awaited != Awaited::nothing || listening; }
+  bool ready() const;
+
+  // The instructions that concern this port alone. `bits` is the last operand of `inpw` and `outpw`.
+  PortResult execute(PortOp op, Word operand, Word bits);
+  void clock_edge(bool rising, Word pins, bool ready_pin);
+
+  bool operator==(const Port&) const = default;
+
+ private:
+  bool matches(Word value) const;
+  bool has_input() const;
+  bool wants_input() const { return awaited == Awaited::input || listening; }
+  bool is_partial_width(Word bits) const;
+
+  PortResult control(Word code);
+  PortResult set_transfer_width(Word bits);
+  PortResult input();
+  PortResult end_input();
+  PortResult put(Word value, unsigned values);
+  PortResult await(Awaited what);
+  void compare_with(Condition new_condition, Word new_comparand);
+  void move_to_transfer();
+
+  void drive_next();
+  void sample(Word value);
+};
+
+}  // namespace sim

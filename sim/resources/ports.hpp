@@ -1,0 +1,168 @@
+// A tile's ports and clock blocks, and the pins that they share. They know nothing of threads.
+//
+// Nothing here ticks. With its pins constant, a port soon falls into a pattern that repeats with every word,
+// and we call it calm. A calm port is left alone until something touches it, and then catches up by
+// arithmetic. Only the few edges after a disturbance are simulated one by one.
+//
+// Every call that takes `now` first advances to that cycle, so `now` must never go back. Within a cycle, pins
+// change first, then clocks, and an instruction comes last.
+#pragma once
+
+#include <vector>
+
+#include "isa/chip.hpp"
+#include "isa/image/pins.hpp"
+#include "sim/resources/clock_block.hpp"
+#include "sim/resources/port.hpp"
+
+namespace sim {
+
+// What one side does to a tile's pins.
+struct PinDrive {
+  isa::PinSet driven = 0;
+  isa::PinSet high = 0;  // where not driven: pulled up
+
+  bool operator==(const PinDrive&) const = default;
+};
+
+// The levels that result. A pin that nothing drives or pulls up is low.
+constexpr isa::PinSet pin_levels(PinDrive own, PinDrive outside) {
+  const isa::PinSet outside_wins = outside.driven & ~own.driven;
+  return (own.high & ~outside_wins) | (outside.high & ~own.driven);
+}
+
+struct PinChange {
+  isa::Cycle cycle{};
+  PinDrive drive;
+
+  bool operator==(const PinChange&) const = default;
+};
+
+class Ports {
+ public:
+  using Cycle = isa::Cycle;
+  using Word = isa::Word;
+  using PortSet = std::uint32_t;  // bit i stands for `isa::port_layouts()[i]`; see `isa::find_port`
+
+  static constexpr unsigned output_latency = 5;  // cycles from a clock edge to the pin
+  static constexpr unsigned input_latency = 1;   // and from the pin to the port
+
+  explicit Ports(const isa::Chip& chip);
+
+  // For the tile.
+
+  // Any instruction on a port or clock block, but for those that concern events and the two `setc` codes that
+  // choose between event and interrupt. After `wait`, the port appears in `ready()` when it is time to
+  // execute the instruction again. `bits` is the last operand of `inpw` and `outpw`.
+  PortResult execute(PortOp op, Word id, Word operand, Cycle now, Word bits = 0);
+  bool in_use(Word id) const;
+
+  // Says whether the port may raise an event or interrupt. Switching the port off stops that too.
+  void listen(unsigned port, bool on, Cycle now);
+  // The thread that was waiting in an instruction has been taken elsewhere.
+  void abandon(unsigned port, Cycle now);
+
+  // The ports that are waited on or listened to, and ready, as of the last advance.
+  PortSet ready() const { return ready_; }
+
+  // Unless a call changes something, no port joins `ready()` and no output appears before this cycle. When
+  // it comes, advance and look, though there may be nothing to see. `never` if all is at rest.
+  Cycle next_event();
+  void advance(Cycle now);
+
+  // For the board.
+
+  // Changes of the watched pins, each for `output_latency` cycles after the advance that found it.
+  void watch(isa::PinSet pins);
+  bool has_output() const { return !output_.empty(); }
+  std::vector<PinChange> take_output();
+
+  // What the outside does to the pins from `cycle` on, which must not be before the last advance.
+  void set_outside(PinDrive drive, Cycle cycle);
+
+  // For observers: the state as of the last advance.
+  Port port(unsigned index) const;
+  const std::vector<ClockBlock>& clock_blocks() const { return clocks_; }
+  unsigned clock_of(unsigned port) const { return seats_[port].clock; }
+  bool clock_level(unsigned clock) const;
+
+  bool operator==(const Ports& other) const;
+
+ private:
+  // A port, with its place among the clocks and pins.
+  struct Seat {
+    Port port;
+    std::uint8_t clock = 0;
+    std::optional<std::uint8_t> ready_source;  // the port whose ready-out signal this one drives
+    Word pins = 0;                             // the levels that have come through the pad
+    std::uint64_t edges = 0;                   // of a steady clock, that the port has had
+    unsigned unrest = 0;                       // edges to go before it is calm
+    Cycle due = isa::never;                    // the next edge that must be simulated
+    PinDrive drive;
+    std::optional<Cycle> horizon;  // see `look_ahead`; none if it has to be worked out again
+
+    bool operator==(const Seat&) const = default;
+  };
+
+  // A change that is on its way in from the pins.
+  struct Arrival {
+    enum class Kind : std::uint8_t { own_drive, outside_drive, delayed_pad, delayed_edge };
+
+    Cycle cycle{};
+    Kind kind{};
+    std::uint8_t index = 0;  // of the port or clock block
+    Word value = 0;
+    PinDrive drive;
+
+    bool operator==(const Arrival&) const = default;
+  };
+
+  PortResult execute_on_port(PortOp op, unsigned index, Word operand, Word bits);
+  PortResult execute_on_clock(PortOp op, unsigned index, Word operand);
+  PortResult control_clock(unsigned index, Word code);
+  void switch_port(unsigned index, bool on);
+  void start_clock(unsigned index);
+  void reconfigured();
+  std::optional<unsigned> find_clock(Word id) const;
+  std::optional<std::uint8_t> one_bit_port(Word id) const;
+  PortSet ports_on(unsigned clock) const;
+
+  void step(Cycle cycle);
+  void send(const Arrival& arrival);
+  void receive(const Arrival& arrival);
+  void spread_levels();
+  void see_pins(unsigned index, Word pins);
+  void follow_sources();
+  void give_edge(unsigned clock, bool rising);
+  void publish();
+
+  bool input_level(unsigned index) const;
+  bool ready_pin(const Seat& seat) const;
+  void catch_up(Seat& seat, Cycle cycle) const;
+  void disturb(unsigned index);
+  void plan(unsigned index);
+  void note_change(unsigned index);
+  PinDrive drive_of(unsigned index) const;
+  Cycle look_ahead(unsigned index) const;
+  isa::PinSet sensed_pins() const;
+
+  std::array<Seat, isa::port_count> seats_;
+  std::vector<ClockBlock> clocks_;
+  unsigned reference_period_;
+  bool divides_pins_;  // whether a clock from a pin can be divided
+
+  Cycle now_{};
+  Cycle next_step_ = isa::never;
+  PortSet in_use_ = 0, busy_ = 0, attended_ = 0, ready_ = 0;
+  PortSet signal_ports_ = 0;  // those in use that drive a clock or a ready signal
+  bool drive_changed_ = false;
+
+  isa::PinSet watched_ = 0;
+  isa::PinSet hidden_ = 0;  // pins with a clock on them that no port of this tile looks at
+  PinDrive published_, echoed_, own_, outside_;
+  isa::PinSet levels_ = 0;
+  std::vector<Arrival> arrivals_;  // by cycle
+  std::vector<PinChange> output_;
+};
+
+}  // namespace sim

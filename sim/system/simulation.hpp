@@ -1,0 +1,85 @@
+// A program running on a board, for callers that need know nothing of SystemC. It obeys the XE's boot script
+// and advances the SystemC kernel. What a tile cannot deal with itself, it hands to a `Supervisor`.
+//
+// SystemC elaborates once, so a process can make only one simulation, and only from within `sc_main`.
+// The board's cycles are those of its first tile.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "isa/image/board.hpp"
+#include "isa/image/elf.hpp"
+#include "isa/image/xe.hpp"
+#include "sim/engine/engine.hpp"
+
+namespace sim {
+
+class System;
+
+class Supervisor {
+ public:
+  enum class Verdict : std::uint8_t {
+    carry_on,
+    tile_done,  // the tile runs on; when all are done, so is this stage of the boot
+    stop,
+  };
+
+  virtual ~Supervisor() = default;
+
+  // An image is in the tile's RAM and about to start. `elf` is null for a raw binary. `last` is false for the
+  // set-up stage that comes before a vendor's application. The engine is a new one each time.
+  virtual void loaded(unsigned index, Tile& tile, Engine& engine, std::shared_ptr<const isa::ElfFile> elf,
+                      bool last) = 0;
+
+  // Notices come in order of time, then of tile. Call `Engine::settle` before looking at other threads or
+  // memory.
+  virtual Verdict notice(unsigned index, const Notice& notice) = 0;
+
+  // Something is wrong on the board, such as a token with no route, but the run goes on.
+  virtual void warn(const std::string& text) = 0;
+};
+
+// From the configuration sector, or the default board if there is none.
+isa::Board board_of(const isa::Xe& xe, const std::string& path);
+
+class Simulation {
+ public:
+  enum class Outcome : std::uint8_t { reached, stopped, all_done, deadlock };
+
+  struct LinkTraffic {
+    std::string name;  // such as "tile[0] to its switch"
+    std::uint64_t data_tokens = 0, control_tokens = 0;
+  };
+
+  // Throws an `isa::Error` if the images do not fit the board. The first ones load in the first `run_until`.
+  Simulation(const isa::Xe& xe, const std::string& path, const isa::Board& board, EngineKind engine,
+             Supervisor& supervisor);
+  ~Simulation();
+
+  // Simulates the cycles before `limit`, and leaves every tile settled. It may be called again after any
+  // outcome, and where the run is cut makes no difference to it.
+  Outcome run_until(Cycle limit);
+
+  // Makes `run_until` return `stopped` when the present cycle is over. For slot observers and devices.
+  void stop();
+
+  Cycle now() const;  // the first cycle that has not been simulated
+  const isa::Board& board() const;
+  Tile& tile(unsigned index);
+  Engine& engine(unsigned index);  // only for a tile that has been loaded
+  bool is_loaded(unsigned index) const;
+  std::vector<LinkTraffic> traffic() const;
+
+  // Adds an observer of the tile's slots, for this image and all later ones. Observed tiles run in step, so
+  // their slots are seen in order of time, then of tile. Use this, not `Engine::observe`.
+  void observe(unsigned index, SlotObserver& observer);
+
+  // The SystemC module, for wiring things to its pins before the first run.
+  System& system() { return *system_; }
+
+ private:
+  std::unique_ptr<System> system_;
+};
+
+}  // namespace sim
