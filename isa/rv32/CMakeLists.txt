@@ -1,0 +1,1 @@
+xsim_library(isa_rv32 isa)
