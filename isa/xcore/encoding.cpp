@@ -182,7 +182,8 @@ Instruction decode(Architecture architecture, std::uint16_t first, std::uint16_t
 
   for (const auto& [op, encoding] : index[bucket(bits)]) {
     Fields fields{};
-    if (!includes(encoding.family, architecture) || (prefixed && !takes_prefix(encoding.format))) continue;
+    if (!includes(encoding.architectures, architecture) || (prefixed && !takes_prefix(encoding.format)))
+      continue;
     if (!match(row(op), encoding, bits, fields)) continue;
     if (prefixed) fields[1] |= bits_of(first, 0, 10) << number_bits(encoding.format);
     instruction.op = op;
@@ -195,7 +196,7 @@ Instruction decode(Architecture architecture, std::uint16_t first, std::uint16_t
 std::optional<Encoded> encode(Architecture architecture, const Instruction& instruction) {
   std::optional<Encoded> shortest;
   for (const Encoding& encoding : row(instruction.op).encodings) {
-    if (encoding.format == Format::none || !includes(encoding.family, architecture)) continue;
+    if (encoding.format == Format::none || !includes(encoding.architectures, architecture)) continue;
     const auto encoded = encode_as(row(instruction.op), encoding, instruction);
     if (encoded && (!shortest || encoded->size < shortest->size)) shortest = encoded;
   }

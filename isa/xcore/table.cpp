@@ -12,35 +12,39 @@
 namespace isa {
 namespace {
 
-constexpr Family xs1 = Family::xs1, xs2 = Family::xs2, both = Family::both;
+constexpr Architectures xs1 = Architectures::xs1, xs2 = Architectures::xs2, both = Architectures::both;
 
 // A long instruction starts with these five bits and has its opcode in the second halfword.
 constexpr Word long_form(Word second) { return 0b11111 << 11 | second << 16; }
 constexpr Word no_fields = 0b111111 << 5;
 
-constexpr Encoding r3(Word op, Family f = both) { return {Format::r3, op << 11, f}; }
-constexpr Encoding r2(Word op, Word bit, Family f = both) { return {Format::r2, op << 11 | bit << 4, f}; }
-constexpr Encoding r1(Word op, Word bit, Family f = both) {
-  return {Format::r1, op << 11 | no_fields | bit << 4, f};
+constexpr Encoding r3(Word op, Architectures on = both) { return {Format::r3, op << 11, on}; }
+constexpr Encoding r2(Word op, Word bit, Architectures on = both) {
+  return {Format::r2, op << 11 | bit << 4, on};
 }
-constexpr Encoding r0(Word op, Word low, Family f = both) {
-  return {Format::r0, op << 11 | no_fields | low, f};
+constexpr Encoding r1(Word op, Word bit, Architectures on = both) {
+  return {Format::r1, op << 11 | no_fields | bit << 4, on};
+}
+constexpr Encoding r0(Word op, Word low, Architectures on = both) {
+  return {Format::r0, op << 11 | no_fields | low, on};
 }
 constexpr Encoding ru6(Word op, Word bit) { return {Format::ru6, op << 11 | bit << 10}; }
-constexpr Encoding u6(Word op, Word next, Family f = both) { return {Format::u6, op << 11 | next << 6, f}; }
+constexpr Encoding u6(Word op, Word next, Architectures on = both) {
+  return {Format::u6, op << 11 | next << 6, on};
+}
 constexpr Encoding u10(Word op, Word bit) { return {Format::u10, op << 11 | bit << 10}; }
 constexpr Encoding l6r(Word op) { return {Format::l6r, long_form(op << 11)}; }
-constexpr Encoding l5r(Word op, Word bit, Family f = both) {
-  return {Format::l5r, long_form(op << 11 | bit << 4), f};
+constexpr Encoding l5r(Word op, Word bit, Architectures on = both) {
+  return {Format::l5r, long_form(op << 11 | bit << 4), on};
 }
-constexpr Encoding l4r(Word op, Word bit, Family f = both) {
-  return {Format::l4r, long_form(op << 11 | no_fields | bit << 4), f};
+constexpr Encoding l4r(Word op, Word bit, Architectures on = both) {
+  return {Format::l4r, long_form(op << 11 | no_fields | bit << 4), on};
 }
-constexpr Encoding l3r(Word op, Word low = 0xc, Family f = both) {
-  return {Format::l3r, long_form(op << 11 | no_fields | low), f};
+constexpr Encoding l3r(Word op, Word low = 0xc, Architectures on = both) {
+  return {Format::l3r, long_form(op << 11 | no_fields | low), on};
 }
-constexpr Encoding l2r(Word op, Word bit, Family f = both) {
-  return {Format::l2r, long_form(op << 11 | no_fields | 0xc) | bit << 4, f};
+constexpr Encoding l2r(Word op, Word bit, Architectures on = both) {
+  return {Format::l2r, long_form(op << 11 | no_fields | 0xc) | bit << 4, on};
 }
 constexpr Encoding l0r(Word low) { return {Format::l0r, long_form(no_fields | 0xc) | no_fields | low, xs2}; }
 

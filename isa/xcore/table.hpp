@@ -15,17 +15,16 @@ namespace isa {
 // hold registers is told by the syntax. The u formats have a short and a prefixed form.
 enum class Format : std::uint8_t { none, r0, r1, r2, r3, u6, ru6, u10, l0r, l2r, l3r, l4r, l5r, l6r };
 
-// A set of architectures.
-enum class Family : std::uint8_t { xs1 = 1, xs2 = 2, both = 3 };
+enum class Architectures : std::uint8_t { xs1 = 1, xs2 = 2, both = 3 };
 
-constexpr bool includes(Family family, Architecture architecture) {
-  return raw(family) >> raw(architecture) & 1;
+constexpr bool includes(Architectures architectures, Architecture architecture) {
+  return raw(architectures) >> raw(architecture) & 1;
 }
 
 struct Encoding {
   Format format = Format::none;
   Word bits = 0;  // with every operand zero; the first halfword is the low one
-  Family family = Family::both;
+  Architectures architectures = Architectures::both;
 };
 
 // The part of the processor that does the work.
@@ -107,7 +106,7 @@ struct Row {
   constexpr std::span<const Piece> pieces() const { return {piece_store.data(), piece_count}; }
   constexpr bool exists_on(Architecture architecture) const {
     for (const Encoding& encoding : encodings)
-      if (encoding.format != Format::none && includes(encoding.family, architecture)) return true;
+      if (encoding.format != Format::none && includes(encoding.architectures, architecture)) return true;
     return false;
   }
 };
