@@ -12,6 +12,7 @@
 //                                          with this sp, at this return address.
 //   XSIM_STACK_RETIRE(base)                That memory is a stack no longer.
 //   XSIM_EVENT(name, a, b, c, d)           Marks this moment in xsim's reports, with four values.
+//   XSIM_HEAP(start, end)                  The heap now has this extent. The C library says so itself.
 //
 // A name is a string literal. The other operands are expressions in C, and registers in assembly.
 #ifndef XSIM_STACK_H
@@ -42,6 +43,7 @@
 #define XSIM_STACK_LINK(base, sp, pc) xsim_annotate 2, XSIM_TEXT_(base sp pc), ""
 #define XSIM_STACK_RETIRE(base) xsim_annotate 3, XSIM_TEXT_(base), ""
 #define XSIM_EVENT(name, a, b, c, d) xsim_annotate 4, XSIM_TEXT_(a b c d), name
+#define XSIM_HEAP(start, end) xsim_annotate 5, XSIM_TEXT_(start end), ""
 
 #else
 
@@ -67,6 +69,7 @@
 #define XSIM_STACK_LINK(base, sp, pc) XSIM_ANNOTATE_(2, "%0 %1 %2", "", "r"(base), "r"(sp), "r"(pc))
 #define XSIM_STACK_RETIRE(base) XSIM_ANNOTATE_(3, "%0", "", "r"(base))
 #define XSIM_EVENT(name, a, b, c, d) XSIM_ANNOTATE_(4, "%0 %1 %2 %3", name, "r"(a), "r"(b), "r"(c), "r"(d))
+#define XSIM_HEAP(start, end) XSIM_ANNOTATE_(5, "%0 %1", "", "r"(start), "r"(end))
 
 #endif
 // clang-format on
