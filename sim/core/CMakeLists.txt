@@ -1,0 +1,1 @@
+xsim_library(sim_core sim_resources isa_xcore)

@@ -1,0 +1,77 @@
+#include "sim/core/kernel.hpp"
+
+namespace sim {
+namespace {
+
+constexpr Word kernel_call_offset = 64;
+
+void enter_kernel(Thread& t, Word also_set) {
+  t.spc = raw(t.pc);
+  t.ssr = t.sr;
+  t.sed = t.ed;
+  t.sr = (t.sr & ~(status::eeble | status::ieble)) | status::ink | also_set;
+}
+
+bool is_processor_state(Word id) {
+  return type_of(ResourceId{id}) == ResourceType::processor_state && id >> 16 == 0;
+}
+
+}  // namespace
+
+std::string_view exception_name(Word et) {
+  if (et == raw(Exception::kcall)) return "KCALL";
+  constexpr std::array<std::string_view, 10> names{
+      "UNKNOWN",    "LINK_ERROR", "ILLEGAL_PC", "ILLEGAL_INSTRUCTION", "ILLEGAL_RESOURCE", "LOAD_STORE",
+      "ILLEGAL_PS", "ARITHMETIC", "ECALL",      "RESOURCE_DEP"};
+  return names[et < names.size() ? et : 0];
+}
+
+void raise_exception(Tile& tile, Thread& t, Exception exception, Word data) {
+  const bool is_call = exception == Exception::kcall;
+  if (!is_call) tile.notices.push_back({Notice::Kind::trap, t.number, tile.now, t.pc});
+  enter_kernel(t, 0);
+  t.et = raw(exception);
+  t.ed = data;
+  t.pc = Address{t.kep + (is_call ? kernel_call_offset : 0)};
+  t.buffered = 1;  // the faulting slot fetches the handler
+}
+
+void take_event(Tile& tile, Thread& t, ResourceId resource) {
+  const EventSource& source = tile.events[resource];
+  if (source.interrupts) {
+    enter_kernel(t, status::inint);
+  } else {
+    t.sr &= ~(status::eeble | status::inenb);
+  }
+  t.ed = source.environment;
+  t.pc = Address{source.vector};
+  t.buffered = 0;
+}
+
+Outcome return_from_kernel(const Tile& tile, Thread& t) {
+  const Outcome outcome = branch(tile.memory, t.spc);
+  if (outcome.completed()) {
+    t.sr = t.ssr & ~status::waiting;
+    t.ed = t.sed;
+  }
+  return outcome;
+}
+
+Outcome get_processor_state(const Tile& tile, Word& destination, Word id) {
+  if (!is_processor_state(id)) return Outcome::trap(Exception::illegal_ps, id);
+  destination = tile.processor_state.registers[number_of(ResourceId{id})];
+  return Outcome::next();
+}
+
+// RAM cannot be moved from under the program that runs in it.
+Outcome set_processor_state(Tile& tile, Word id, Word value) {
+  const unsigned number = number_of(ResourceId{id});
+  if (!is_processor_state(id) ||
+      (number == ProcessorState::ram_base && Address{value} != tile.memory.base())) {
+    return Outcome::trap(Exception::illegal_ps, id);
+  }
+  tile.processor_state.registers[number] = value;
+  return Outcome::next();
+}
+
+}  // namespace sim

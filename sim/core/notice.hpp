@@ -1,0 +1,31 @@
+// What a tile tells those who run it. The core cannot make a host call or explain a stack overflow, so it
+// finishes the slot, posts a notice, and its engine returns.
+#pragma once
+
+#include "sim/resources/types.hpp"
+
+namespace sim {
+
+struct Notice {
+  enum class Kind : std::uint8_t {
+    host_call,         // at the host call entry: r0 to r3 hold the request, and pc is back at the caller
+    watched_pc,        // the instruction at a watched `pc` has completed
+    trap,              // an exception other than `kcall` was raised; only the kernel's registers have changed
+    sp_out_of_bounds,  // the instruction at `pc` set sp outside the thread's `StackBounds`
+    guard_store,       // the instruction at `pc` stored to the guard word
+    thread_started,    // by `parent`, whose instruction at `pc` started it; it has not issued yet
+    thread_ended,
+  };
+
+  Kind kind;
+  unsigned thread;
+  Cycle cycle;
+  Address pc;        // of the instruction that caused the notice
+  Address old_sp{};  // for the two stack notices: sp before the instruction
+  Word old_guard{};  // for `guard_store`: what the word held
+  unsigned parent = 0;
+
+  bool operator==(const Notice&) const = default;
+};
+
+}  // namespace sim

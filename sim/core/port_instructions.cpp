@@ -1,0 +1,114 @@
+#include "sim/core/port_instructions.hpp"
+
+#include <bit>
+#include <optional>
+
+#include "isa/xcore/table.hpp"
+#include "sim/core/waiting.hpp"
+
+namespace sim {
+namespace {
+
+constexpr Word switch_off = 0x0, switch_on = 0x8;
+
+struct Request {
+  PortOp op;
+  Word operand = 0;
+  Word bits = 0;
+};
+
+std::optional<Request> request_of(const Thread& t, const isa::Instruction& i) {
+  using enum isa::Op;
+  const Word a = t.r[i.reg[0]], b = t.r[i.reg[1]], u = i.imm;
+  switch (i.op) {
+    case setc: return Request{PortOp::setc, b};
+    case setci: return Request{PortOp::setc, u};
+    case setd: return Request{PortOp::setd, b};
+    case getd: return Request{PortOp::getd};
+    case setclk: return Request{PortOp::setclk, b};
+    case setrdy: return Request{PortOp::setrdy, b};
+    case settw: return Request{PortOp::settw, b};
+    case setpsc: return Request{PortOp::setpsc, b};
+    case setpt: return Request{PortOp::setpt, b};
+    case clrpt: return Request{PortOp::clrpt};
+    case getts: return Request{PortOp::getts};
+    case peek: return Request{PortOp::peek};
+    case in: return Request{PortOp::in};
+    case inpw: return Request{PortOp::inpw, 0, u};
+    case inshr: return Request{PortOp::inshr, a};
+    case endin: return Request{PortOp::endin};
+    case out: return Request{PortOp::out, b};
+    case outpwi: return Request{PortOp::outpw, b, u};
+    case outpw: return Request{PortOp::outpw, b, t.r[i.reg[2]]};
+    case outshr: return Request{PortOp::outshr, b};
+    case syncr: return Request{PortOp::syncr};
+    default: return std::nullopt;
+  }
+}
+
+// Notes which ports have become ready, and tells the threads.
+void take_news(Tile& tile) {
+  PortNews& news = tile.port_news;
+  news.next = tile.ports.next_event();
+  const Ports::PortSet ready = tile.ports.ready();
+  if (ready == news.ready) return;
+  for (Ports::PortSet fresh = ready & ~news.ready; fresh != 0; fresh &= fresh - 1) {
+    news.ready_since[std::countr_zero(fresh)] = tile.now;
+  }
+  news.ready = ready;
+  for (Thread& thread : tile.threads) reconsider(tile, thread);
+}
+
+}  // namespace
+
+Outcome execute_port_instruction(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id) {
+  const auto request = request_of(t, i);
+  if (!request) return Outcome::illegal(id);
+  const PortResult result =
+      tile.ports.execute(request->op, raw(id), request->operand, tile.now, request->bits);
+  if (result.outcome == PortResult::Outcome::illegal) return Outcome::illegal(id);
+
+  const bool switched =
+      request->op == PortOp::setc && (request->operand == switch_off || request->operand == switch_on);
+  if (switched && type_of(id) == ResourceType::port) {
+    tile.events.reset(id);
+    update_listened_ports(tile);
+  }
+  take_news(tile);
+  if (result.outcome == PortResult::Outcome::wait) return pause(tile, t, WaitReason::port, id);
+  if (const unsigned written = isa::written_registers(i)) t.r[std::countr_zero(written)] = result.value;
+  return Outcome::next();
+}
+
+void advance_ports(Tile& tile) {
+  tile.ports.advance(tile.now);
+  take_news(tile);
+}
+
+void update_listened_ports(Tile& tile) {
+  Ports::PortSet wanted = 0;
+  for (unsigned thread = 0; thread < max_threads; ++thread) {
+    for (const ResourceId id : tile.events.enabled_by(thread)) {
+      if (type_of(id) == ResourceType::port) wanted |= 1U << *isa::find_port(raw(id));
+    }
+  }
+  Ports::PortSet changed = wanted ^ std::exchange(tile.port_news.listened, wanted);
+  if (changed == 0) return;
+  for (; changed != 0; changed &= changed - 1) {
+    const unsigned port = std::countr_zero(changed);
+    tile.ports.listen(port, (wanted >> port & 1) != 0, tile.now);
+  }
+  take_news(tile);
+}
+
+void abandon_port(Tile& tile, ResourceId id) {
+  if (const auto port = isa::find_port(raw(id))) tile.ports.abandon(*port, tile.now);
+  take_news(tile);
+}
+
+Cycle port_ready_since(const Tile& tile, ResourceId id) {
+  const auto port = isa::find_port(raw(id));
+  return port && (tile.port_news.ready >> *port & 1) != 0 ? tile.port_news.ready_since[*port] : never;
+}
+
+}  // namespace sim

@@ -1,0 +1,113 @@
+// One hardware thread: its registers, what it is waiting for, and what it has done.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "sim/resources/types.hpp"
+
+namespace sim {
+
+// The bits of the status register.
+namespace status {
+inline constexpr Word eeble = 1 << 0;    // events are enabled
+inline constexpr Word ieble = 1 << 1;    // interrupts are enabled
+inline constexpr Word inenb = 1 << 2;    // in an event-enabling sequence
+inline constexpr Word inint = 1 << 3;    // in an interrupt handler
+inline constexpr Word ink = 1 << 4;      // in the kernel
+inline constexpr Word sink = 1 << 5;     // the saved copy of ink
+inline constexpr Word waiting = 1 << 6;  // paused
+inline constexpr Word fast = 1 << 7;     // keeps its slot while paused
+}  // namespace status
+
+// The values of et.
+enum class Exception : std::uint8_t {
+  link_error = 1,
+  illegal_pc = 2,
+  illegal_instruction = 3,
+  illegal_resource = 4,
+  load_store = 5,
+  illegal_ps = 6,
+  arithmetic = 7,
+  ecall = 8,
+  resource_dep = 9,
+  kcall = 15,
+};
+
+// The manual's name without its ET_, such as "LOAD_STORE"; "UNKNOWN" for any other value.
+std::string_view exception_name(Word et);
+
+// The state that a thread's private instructions read and write, which is all that changes when the fast
+// engine runs a thread ahead.
+struct Context {
+  static constexpr unsigned cp = 12, dp = 13, sp = 14, lr = 15;
+
+  std::array<Word, 16> r{};  // r0 to r11, then the four above
+  Address pc{};
+  unsigned buffered = 0;  // words in the instruction buffer, counting the one that holds pc
+
+  std::uint64_t instructions = 0;  // completed; an instruction that pauses or traps does not count
+  std::uint64_t fetch_no_ops = 0;
+
+  bool operator==(const Context&) const = default;
+};
+
+// The part of memory that an observer expects a thread's stack to keep to. The chip has no such thing:
+// crossing it posts a notice and changes nothing else.
+struct StackBounds {
+  Address lowest_sp{0};
+  Address highest_sp{~Word{0}};
+  Address guard{0};  // the thread may not store to this word while its sp is at or below it
+
+  bool admits(Address sp) const { return lowest_sp <= sp && sp <= highest_sp; }
+  bool operator==(const StackBounds&) const = default;
+};
+
+enum class WaitReason : std::uint8_t {
+  none,
+  start,    // allocated, and not yet started by `msync` or `start`
+  slaves,   // `msync` or `mjoin`
+  master,   // `ssync`
+  lock,     // `in` on a held lock
+  divider,  // a division is under way
+  timer,
+  token,   // input of one token from a channel end
+  word,    // input of a word from a channel end
+  output,  // to a channel end whose route is taken or full
+  port,
+  event,  // `waiteu` and its relatives
+};
+
+struct Wait {
+  WaitReason reason = WaitReason::none;
+  std::uint8_t tokens = 0;  // that an output needs room for
+  ResourceId resource{};
+  Address pc{};         // of the instruction that paused
+  Cycle since{};        // when it did
+  Cycle until = never;  // the earliest slot in which the thread can go on, as things stand
+
+  explicit operator bool() const { return reason != WaitReason::none; }
+  bool operator==(const Wait&) const = default;
+};
+
+struct Thread : Context {
+  unsigned number = 0;
+  bool in_use = false;
+  ResourceId synchroniser{};  // of which this thread is a slave; zero if of none
+
+  Word sr = 0;
+  Word spc = 0, ssr = 0, sed = 0;  // pc, sr and ed as they were before an interrupt or exception
+  Word et = 0, ed = 0;             // exception type and data
+  Word kep = 0, ksp = 0;           // kernel entry point and stack pointer
+
+  Wait wait;
+  std::uint64_t paused_cycles = 0;  // in waits that have ended; see `Tile::paused_cycles`
+  StackBounds stack;
+
+  // In fast mode a thread stays in the rotation while it waits for input or output.
+  bool keeps_slot() const { return (sr & status::fast) != 0 && wait.reason >= WaitReason::timer; }
+
+  bool operator==(const Thread&) const = default;
+};
+
+}  // namespace sim

@@ -1,0 +1,79 @@
+#include "sim/core/tile.hpp"
+
+#include <algorithm>
+
+#include "sim/core/port_instructions.hpp"
+#include "sim/core/waiting.hpp"
+
+namespace sim {
+
+Tile::Tile(const isa::Chip& description)
+    : chip(description),
+      pipeline(chip.pipeline_depth),
+      memory(chip.ram_base, chip.ram_size),
+      synchronisers(chip.synchronisers),
+      locks(chip.locks),
+      timers(chip.timers),
+      channels(chip.channel_ends),
+      ports(chip) {
+  for (unsigned number = 0; number < max_threads; ++number) threads[number].number = number;
+  processor_state.registers[ProcessorState::ram_base] = raw(chip.ram_base);
+  processor_state.registers[ProcessorState::vector_base] = raw(chip.ram_base);
+}
+
+void Tile::start(Address entry) {
+  for (Thread& thread : threads) {
+    if (thread.wait) end_wait(*this, thread);
+    thread.in_use = false;
+    thread.synchroniser = {};
+    thread.sr = 0;
+    thread.stack = {};
+    events.disable_all(thread.number);
+    pipeline.resume_at(thread.number, never);
+  }
+  std::ranges::fill(synchronisers, Synchroniser{});
+  std::ranges::fill(locks, Lock{});
+  update_listened_ports(*this);
+
+  Thread& first = threads[0];
+  first.in_use = true;
+  first.pc = entry;
+  first.buffered = 0;
+  pipeline.resume_at(0, now + 1);
+}
+
+void Tile::set_host_call_entry(Address entry) {
+  memory.touch(host_call_entry_);
+  memory.touch(entry);
+  host_call_entry_ = entry;
+}
+
+void Tile::watch(Address pc) {
+  if (!watches(pc)) watched_.insert(std::ranges::upper_bound(watched_, pc), pc);
+  memory.touch(pc);
+}
+
+void Tile::unwatch(Address pc) {
+  std::erase(watched_, pc);
+  memory.touch(pc);
+}
+
+bool Tile::watches(Address pc) const { return std::ranges::binary_search(watched_, pc); }
+
+void Tile::after_input() {
+  channels.changed = 0;
+  port_news.next = ports.next_event();
+  for (Thread& thread : threads) reconsider(*this, thread);
+}
+
+bool Tile::at_rest() const {
+  const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
+  return port_news.next == never && std::ranges::all_of(threads, stuck);
+}
+
+std::uint64_t Tile::paused_cycles(unsigned thread) const {
+  const Thread& t = threads[thread];
+  return t.paused_cycles + (t.wait && t.wait.reason != WaitReason::start ? now - t.wait.since : 0);
+}
+
+}  // namespace sim

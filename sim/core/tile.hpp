@@ -1,0 +1,97 @@
+// The whole state of one tile, as a plain value: a copy is a snapshot. An engine (sim/engine) advances it,
+// and whoever runs the engine attends to its notices and carries its tokens and pin changes.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "isa/chip.hpp"
+#include "sim/core/memory.hpp"
+#include "sim/core/notice.hpp"
+#include "sim/core/pipeline.hpp"
+#include "sim/core/thread.hpp"
+#include "sim/resources/channels.hpp"
+#include "sim/resources/events.hpp"
+#include "sim/resources/lock.hpp"
+#include "sim/resources/ports.hpp"
+#include "sim/resources/synchroniser.hpp"
+#include "sim/resources/timer.hpp"
+
+namespace sim {
+
+// The registers of `get r, ps[]` and `set ps[], r`, by the number in bits 8 to 15 of their identifiers.
+struct ProcessorState {
+  static constexpr unsigned ram_base = 0, vector_base = 1, boot_config = 3, boot_status = 4;
+
+  std::array<Word, 256> registers{};
+
+  bool operator==(const ProcessorState&) const = default;
+};
+
+// What the threads know of the ports.
+struct PortNews {
+  static constexpr unsigned wake = 4;  // cycles from a port being ready to the next issue of a paused thread
+
+  Cycle next = never;  // when there may be more
+  Ports::PortSet listened = 0, ready = 0;
+  std::array<Cycle, isa::port_count> ready_since{};
+
+  bool operator==(const PortNews&) const = default;
+};
+
+struct Tile {
+  explicit Tile(const isa::Chip& description);
+
+  isa::Chip chip;
+  Cycle now{0};  // the first cycle that has not been simulated; during a slot, that slot's
+
+  Pipeline pipeline;
+  std::array<Thread, max_threads> threads;
+  Memory memory;
+  Cycle divider_free_at{0};
+
+  std::vector<Synchroniser> synchronisers;
+  std::vector<Lock> locks;
+  std::vector<Timer> timers;
+  Channels channels;
+  Ports ports;
+  PortNews port_news;
+  Events events;
+  ProcessorState processor_state;
+
+  std::vector<Notice> notices;
+
+  // Begins a stage of the boot: thread 0 goes to `entry` with an empty instruction buffer, and the others
+  // end.
+  void start(Address entry);
+
+  // The instruction at this address is replaced by `retsp 0`, and posts `Notice::Kind::host_call`.
+  void set_host_call_entry(Address entry);
+  Address host_call_entry() const { return host_call_entry_; }
+
+  // An instruction at a watched address posts `Notice::Kind::watched_pc` when it completes.
+  void watch(Address pc);
+  void unwatch(Address pc);
+  bool watches(Address pc) const;
+
+  // To be called after a token has been offered or taken, or a pin driven or watched, so that paused threads
+  // see it.
+  void after_input();
+
+  // Whether the engine has something for its caller.
+  bool needs_attention() const { return !notices.empty() || channels.switch_has_work || ports.has_output(); }
+
+  // No thread can go on, and no watched pin will change, unless there is input.
+  bool at_rest() const;
+
+  // Including the wait that the thread is in now.
+  std::uint64_t paused_cycles(unsigned thread) const;
+
+  ReferenceClock reference_clock() const { return {chip.core_mhz, chip.reference_mhz}; }
+
+ private:
+  Address host_call_entry_{0};
+  std::vector<Address> watched_;  // sorted
+};
+
+}  // namespace sim

@@ -1,0 +1,115 @@
+#include "sim/core/waiting.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/core/port_instructions.hpp"
+
+namespace sim {
+namespace {
+
+// When something happens, and how many cycles a paused thread takes to notice.
+struct Readiness {
+  Cycle at = never;
+  unsigned wake = 0;
+};
+
+// A thread in fast mode tries again in every slot, so it needs no waking.
+Cycle seen_by(const Thread& t, Readiness ready) {
+  return ready.at == never || (t.sr & status::fast) != 0 ? ready.at : ready.at + ready.wake;
+}
+
+bool permits(const Thread& t, const EventSource& source) {
+  return (t.sr & (source.interrupts ? status::ieble : status::eeble)) != 0;
+}
+
+Readiness event_readiness(Tile& tile, ResourceId id, Cycle from) {
+  switch (type_of(id)) {
+    case ResourceType::timer:
+      return {tile.timers[number_of(id)].ready_at(tile.reference_clock(), from), Timer::wake};
+    case ResourceType::channel_end:
+      return {tile.channels.ends[number_of(id)].decided_at(1), ChannelTiming::wake};
+    default: return {port_ready_since(tile, id), PortNews::wake};
+  }
+}
+
+// The first token of a word starts the wake-up, so that the thread is back as the last one arrives.
+Cycle input_ready_at(const Thread& t, const ChannelEnd& end, unsigned count) {
+  const Cycle decided = end.decided_at(count);
+  return decided == never ? never
+                          : std::max(decided, seen_by(t, {end.input.front().at, ChannelTiming::wake}));
+}
+
+Cycle resource_ready_at(Tile& tile, const Thread& t) {
+  const unsigned number = number_of(t.wait.resource);
+  switch (t.wait.reason) {
+    case WaitReason::token: return input_ready_at(t, tile.channels.ends[number], 1);
+    case WaitReason::word: return input_ready_at(t, tile.channels.ends[number], 4);
+    case WaitReason::output:
+      if (!tile.channels.could_send(number, t.wait.tokens)) return never;
+      return seen_by(t, {tile.channels.ends[number].unblocked_at, ChannelTiming::wake});
+    case WaitReason::timer:
+    case WaitReason::port: return seen_by(t, event_readiness(tile, t.wait.resource, t.wait.since));
+    case WaitReason::event: return never;
+    default: return t.wait.until;
+  }
+}
+
+Cycle first_event_at(Tile& tile, const Thread& t) {
+  Cycle first = never;
+  for (const ResourceId id : tile.events.enabled_by(t.number)) {
+    if (permits(t, tile.events[id]))
+      first = std::min(first, seen_by(t, event_readiness(tile, id, t.wait.since)));
+  }
+  return first;
+}
+
+bool waits_on_channel_end(const Thread& t) { return type_of(t.wait.resource) == ResourceType::channel_end; }
+
+}  // namespace
+
+Outcome pause(Tile& tile, Thread& t, WaitReason reason, ResourceId resource, unsigned tokens) {
+  t.wait = {reason, static_cast<std::uint8_t>(tokens), resource, t.pc, tile.now};
+  if (waits_on_channel_end(t)) tile.channels.ends[number_of(resource)].waiters |= 1U << t.number;
+  reconsider(tile, t);
+  return Outcome::pause();
+}
+
+void wake(Tile& tile, Thread& t, Cycle cycle) {
+  t.wait.until = cycle;
+  reconsider(tile, t);
+}
+
+void reconsider(Tile& tile, Thread& t) {
+  if (!t.wait) return;
+  t.wait.until = resource_ready_at(tile, t);
+  if ((t.sr & (status::eeble | status::ieble)) != 0 && is_interruptible(t.wait.reason)) {
+    t.wait.until = std::min(t.wait.until, first_event_at(tile, t));
+  }
+  tile.pipeline.resume_at(t.number, t.keeps_slot() ? Cycle{0} : t.wait.until);
+}
+
+void reconsider_channels(Tile& tile) {
+  for (Word& changed = tile.channels.changed; changed != 0; changed &= changed - 1) {
+    const unsigned number = std::countr_zero(changed);
+    unsigned threads = tile.channels.ends[number].waiters;
+    const EventSource& source = tile.events[tile.channels.id_of(number)];
+    if (source.enabled) threads |= 1U << source.owner;
+    for (; threads != 0; threads &= threads - 1) reconsider(tile, tile.threads[std::countr_zero(threads)]);
+  }
+}
+
+void end_wait(Tile& tile, Thread& t) {
+  if (t.wait.reason != WaitReason::start) t.paused_cycles += tile.now - t.wait.since;
+  if (waits_on_channel_end(t)) tile.channels.ends[number_of(t.wait.resource)].waiters &= ~(1U << t.number);
+  t.wait = {};
+}
+
+std::optional<ResourceId> pending_event(Tile& tile, const Thread& t) {
+  for (const ResourceId id : tile.events.enabled_by(t.number)) {
+    if (permits(t, tile.events[id]) && event_readiness(tile, id, tile.now).at <= tile.now) return id;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sim

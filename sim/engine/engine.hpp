@@ -1,0 +1,45 @@
+// The ways to advance a tile. There is one timing model and two engines, which no program can tell apart.
+//
+// Between calls the fast engine may have run threads ahead of `tile.now`. That never affects timing,
+// resources, notices, tokens or pins, which are always exact, nor the registers of a thread that is paused or
+// has just posted a notice. Before anything else is read or changed (memory, the registers, counts or stack
+// bounds of running threads, or the tile as a whole), call `settle`.
+#pragma once
+
+#include <memory>
+
+#include "sim/core/slot.hpp"
+#include "sim/core/tile.hpp"
+
+namespace sim {
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // Simulates the cycles from `tile.now` up to but not including `until`. Returns early, just after the cycle
+  // concerned, when the tile has notices or output (which the caller then clears) or the observer asks.
+  // If `until` is `never` and the tile comes to rest, it returns with `tile.now` just after the last slot.
+  virtual void run(Cycle until) = 0;
+
+  // A cycle before which the tile will have no notice or output unless it gets input. It is `never` when the
+  // tile is at rest: no thread can go on, and no pin that is watched will change.
+  virtual Cycle next_action() = 0;
+
+  // Makes the whole of the tile's state that of `tile.now`.
+  virtual void settle() = 0;
+
+  // Null for none.
+  virtual void observe(SlotObserver* observer) = 0;
+};
+
+enum class EngineKind : std::uint8_t {
+  reference,    // one cycle at a time
+  interpreter,  // the fast engine without its compiler
+  fast,
+};
+
+// The tile must outlive the engine. After assigning to the tile, as from a snapshot, make a new engine.
+std::unique_ptr<Engine> make_engine(EngineKind kind, Tile& tile);
+
+}  // namespace sim

@@ -1,0 +1,98 @@
+#include "sim/engine/fast_engine.hpp"
+
+#include <algorithm>
+
+#include "sim/core/issue.hpp"
+
+namespace sim {
+namespace {
+
+// RAM as a thread sees it in the present, once whoever ran ahead through a word has been brought back.
+struct PresentRam {
+  Memory& memory;
+  RunAhead& ahead;
+  unsigned thread;
+
+  template <typename T>
+  bool admits(Address address) const {
+    return memory.admits<T>(address);
+  }
+  template <typename T>
+  bool load(Address address, T& value) {
+    return claim<T>(address, Ownership::read) && memory.load(address, value);
+  }
+  template <typename T>
+  bool store(Address address, T value) {
+    return claim<T>(address, Ownership::write) && memory.store(address, value);
+  }
+
+  template <typename T>
+  bool claim(Address address, Ownership::Right wanted) {
+    if (!admits<T>(address)) return false;
+    for (Word byte = 0; byte < sizeof(T); byte += 4) ahead.claim(thread, address + byte, wanted);
+    return true;
+  }
+};
+
+}  // namespace
+
+void FastEngine::observe(SlotObserver* observer) {
+  settle();
+  observer_ = observer;
+}
+
+void FastEngine::run(Cycle until) {
+  if (tile_.memory.was_touched()) ahead_.forget_touched_code();
+  observer_ != nullptr ? run_slots<true>(until) : run_slots<false>(until);
+}
+
+template <bool observed>
+void FastEngine::run_slots(Cycle until) {
+  Tile& tile = tile_;
+  Schedule schedule{tile.threads, tile.pipeline, ahead_.owed, tile.now};
+  while (tile.now < until && !(until == never && tile.at_rest())) {
+    const Cycle horizon = std::min(until, tile.port_news.next);
+    const auto [cycle, number] = observed ? schedule.next_slot(horizon) : schedule.next_work(horizon);
+    if (cycle >= horizon) {
+      tile.now = std::max(tile.now, horizon);
+      if (tile.now == until) return;
+      advance_ports(tile);
+      if (tile.needs_attention()) until = tile.now + 1;
+      continue;
+    }
+
+    Thread& thread = tile.threads[number];
+    if (!observed && !thread.wait && ahead_.try_to_run(thread)) continue;
+
+    tile.now = cycle;
+    const Decoded decoded = ahead_.decoded(thread.pc);
+    PresentRam ram{tile.memory, ahead_, number};
+    bool go_on = true;
+    if constexpr (observed) {
+      go_on = issue_observed(tile, thread, decoded, ram, observer_);
+    } else {
+      if (decoded.instruction.op == isa::Op::tsetmr) settle();  // it writes a running thread's register
+      Slot unseen;
+      issue(tile, thread, decoded, ram, unseen);
+    }
+    tile.now += 1;
+    if (!go_on || tile.needs_attention()) return;
+  }
+}
+
+Cycle FastEngine::next_action() {
+  if (tile_.at_rest()) return never;
+  const Cycle horizon = std::max(tile_.now, tile_.port_news.next);
+  if (observer_ != nullptr) return std::min(horizon, tile_.pipeline.next_slot(tile_.now));
+
+  if (tile_.memory.was_touched()) ahead_.forget_touched_code();
+  for (Thread& thread : tile_.threads) {
+    if (thread.in_use && !thread.wait && ahead_.owed[thread.number] == 0) ahead_.try_to_run(thread);
+  }
+  Pipeline pipeline = tile_.pipeline;
+  OwedSlots owed = ahead_.owed;
+  Cycle now = tile_.now;
+  return std::min(horizon, Schedule{tile_.threads, pipeline, owed, now}.next_work(horizon).slot);
+}
+
+}  // namespace sim

@@ -1,0 +1,45 @@
+// Who may touch which word of RAM out of order. A thread may read a word early while no other thread may
+// write it, and write it early while no other may read it. Rights are kept until another thread needs the
+// word, so a thread's stack and its private data soon cost it one test an access.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/engine/zeroed_array.hpp"
+#include "sim/resources/types.hpp"
+
+namespace sim {
+
+// Words are named by their index in RAM, and sets of threads by a bit each.
+class Ownership {
+ public:
+  enum Right : std::uint8_t { read = 1, write = 2 };
+
+  explicit Ownership(Word words)
+      : words_(words), rights_(std::size_t{words} * max_threads), holders_(words) {}
+
+  // One byte of `Right`s for each word.
+  std::uint8_t* rights_of(unsigned thread) { return &rights_[std::size_t{thread} * words_]; }
+
+  // The other threads whose rights stand in the way.
+  unsigned rivals(unsigned thread, Word word, Right wanted) const {
+    const Holders holders = holders_[word];
+    return (wanted == write ? holders.readers : holders.writer) & ~(1U << thread);
+  }
+  unsigned writer(Word word) const { return holders_[word].writer; }
+
+  // The rivals lose what they must. None of them may be ahead.
+  void grant(unsigned thread, Word word, Right wanted);
+  void make_read_only(Word word);
+
+ private:
+  struct Holders {
+    std::uint8_t readers, writer;  // a writer is a reader too
+  };
+
+  Word words_;
+  ZeroedArray<std::uint8_t> rights_;
+  ZeroedArray<Holders> holders_;
+};
+
+}  // namespace sim

@@ -1,0 +1,125 @@
+#include "sim/engine/run_ahead.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace sim {
+namespace {
+
+// A shorter run costs more to set up than it saves.
+constexpr unsigned worthwhile_slots = 8;
+constexpr unsigned min_budget = 32, max_rest = 255;
+
+}  // namespace
+
+RunAhead::RunAhead(Tile& tile)
+    : tile_(tile),
+      ownership_(tile.memory.size() / 4),
+      code_(tile.memory.size()),
+      logs_(std::size_t{max_threads} * log_size) {}
+
+// After each run that did not pay, the thread stays in step for twice as long.
+void RunAhead::judge(Run& run, unsigned useful_slots) {
+  run.rest = run.last_rest = useful_slots >= worthwhile_slots ? 0 : std::min(2 * run.last_rest + 1, max_rest);
+}
+
+bool RunAhead::run(Thread& t) {
+  // An event or an interrupt could cut in at any slot.
+  if ((t.sr & (status::eeble | status::ieble)) != 0 || !decoded(t.pc).can_run_ahead()) return false;
+
+  Run& run = runs_[t.number];
+  if (run.slots == run.budget) run.budget = std::min(2 * run.budget, max_slots);
+  if (tile_.memory.contains(t.stack.guard)) {
+    const Word guard = (t.stack.guard - tile_.memory.base()) / 4;
+    if (ownership_.writer(guard) == 1U << t.number) ownership_.make_read_only(guard);
+  }
+
+  run.checkpoint = t;
+  run.log_end = log_of(t.number);
+  owed[t.number] = run.slots = advance(t, run.budget);
+  if (run.slots < worthwhile_slots || run.budget > min_budget) judge(run, run.slots);
+  return run.slots != 0;
+}
+
+Undo* RunAhead::undo(const Undo* begin, Undo* end) {
+  for (; end != begin; --end) std::memcpy(tile_.memory.data() + 4 * end[-1].word, &end[-1].old, 4);
+  return end;
+}
+
+// The thread still owns all that the run touched, so the repeat sees the same values.
+void RunAhead::rewind(Thread& t) {
+  Run& run = runs_[t.number];
+  const unsigned paid = run.slots - owed[t.number];
+  run.log_end = undo(log_of(t.number), run.log_end);
+  static_cast<Context&>(t) = run.checkpoint;
+  advance(t, paid);
+  owed[t.number] = run.slots = 0;
+
+  run.budget = std::max({min_budget, paid, run.budget / 2});
+  judge(run, paid);
+}
+
+void RunAhead::rewind(unsigned threads) {
+  for (; threads != 0; threads &= threads - 1) {
+    const unsigned thread = std::countr_zero(threads);
+    if (owed[thread] != 0) rewind(tile_.threads[thread]);
+  }
+}
+
+bool RunAhead::any_ahead(unsigned threads) const {
+  for (; threads != 0; threads &= threads - 1) {
+    if (owed[std::countr_zero(threads)] != 0) return true;
+  }
+  return false;
+}
+
+void RunAhead::take(unsigned thread, Word word, Ownership::Right wanted) {
+  rewind(ownership_.rivals(thread, word, wanted));
+  if (wanted == Ownership::write && code_.is_code(word)) forget_code(word);
+  ownership_.grant(thread, word, wanted);
+}
+
+bool RunAhead::take_early(const Thread& t, Word word, Ownership::Right wanted) {
+  const bool is_guard = tile_.memory.base() + 4 * word == t.stack.guard;
+  if (wanted == Ownership::write && (is_guard || code_.is_code(word))) return false;
+  if (any_ahead(ownership_.rivals(t.number, word, wanted))) return false;
+  ownership_.grant(t.number, word, wanted);
+  return true;
+}
+
+// The instruction may be long, so the word after a halfword at 2 mod 4 counts too.
+unsigned RunAhead::writers_of_code_at(Address pc) const {
+  const Word offset = pc - tile_.memory.base();
+  return ownership_.writer(offset / 4) | ownership_.writer(std::min(offset + 2, tile_.memory.size() - 1) / 4);
+}
+
+// Code is read by every thread, so nobody may write it early.
+const Decoded& RunAhead::decode(Address pc) {
+  rewind(writers_of_code_at(pc));
+  const Decoded fresh = decode_at(tile_, pc);
+  if (fresh.kind == Decoded::Kind::outside_ram) return outside_ram_;
+  const Word offset = pc - tile_.memory.base();
+  ownership_.make_read_only(offset / 4);
+  ownership_.make_read_only((offset + fresh.instruction.size - 1) / 4);
+  code_.remember(offset, fresh);
+  return code_.at(offset);
+}
+
+void RunAhead::forget_code(Word word) {
+  rewind_all();
+  code_.forget(word);
+}
+
+void RunAhead::forget_touched_code() {
+  for (const Memory::Range range : tile_.memory.take_touched()) {
+    for (Word word = (range.begin - tile_.memory.base()) / 4; 4 * word < range.end - tile_.memory.base();
+         ++word) {
+      if (code_.is_code(word)) forget_code(word);
+    }
+  }
+}
+
+unsigned RunAhead::advance(Thread& t, unsigned budget) { return interpret(t, budget); }
+
+}  // namespace sim

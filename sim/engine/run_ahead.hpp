@@ -1,0 +1,99 @@
+// Running threads early, and taking it back.
+//
+// A run of private instructions on words that the thread owns gives the same result whenever it happens, so
+// it can happen now, all at once, leaving the thread owing a count of slots. If another thread then needs one
+// of those words before the debt is paid, or the tile must be seen as it is, the run is undone from a
+// checkpoint and a log of its stores, and repeated up to the present slot.
+#pragma once
+
+#include <array>
+
+#include "sim/core/tile.hpp"
+#include "sim/engine/decode_cache.hpp"
+#include "sim/engine/ownership.hpp"
+#include "sim/engine/schedule.hpp"
+
+namespace sim {
+
+// What a word held before a store that may have to be undone.
+struct Undo {
+  Word word;
+  Word old;
+};
+
+class RunAhead {
+ public:
+  static constexpr unsigned max_slots = 1 << 14;
+
+  explicit RunAhead(Tile& tile);
+
+  OwedSlots owed{};
+
+  // Runs a thread that owes nothing and is not paused, if that is likely to pay. Returns whether it now owes.
+  bool try_to_run(Thread& t) {
+    unsigned& rest = runs_[t.number].rest;
+    if (rest == 0) return run(t);
+    --rest;
+    return false;
+  }
+
+  // Brings the threads of a set back to the present.
+  void rewind(unsigned threads);
+  void rewind_all() { rewind((1U << max_threads) - 1); }
+
+  // For a slot in the present: makes sure that nobody has touched the word out of order.
+  void claim(unsigned thread, Address address, Ownership::Right wanted) {
+    const Word word = (address - tile_.memory.base()) / 4;
+    if ((ownership_.rights_of(thread)[word] & wanted) == 0) take(thread, word, wanted);
+  }
+
+  // For a slot in the present. The result is good until the next claim.
+  const Decoded& decoded(Address pc) {
+    if (!tile_.memory.admits<std::uint16_t>(pc)) return outside_ram_;
+    const Decoded& known = code_.at(pc - tile_.memory.base());
+    return known.kind != Decoded::Kind::unknown ? known : decode(pc);
+  }
+
+  // Drops what was decoded from memory that has been written from outside.
+  void forget_touched_code();
+
+ private:
+  class EarlyRam;
+
+  struct Run {
+    Context checkpoint;
+    unsigned slots = 0;       // that it used
+    Undo* log_end = nullptr;  // of its stores
+    unsigned budget = 256;    // slots that the next may use
+    unsigned rest = 0;        // slots to go in step before the next
+    unsigned last_rest = 0;
+  };
+
+  bool run(Thread& t);
+  void rewind(Thread& t);
+  static void judge(Run& run, unsigned useful_slots);
+  unsigned advance(Thread& t, unsigned budget);
+  unsigned interpret(Thread& t, unsigned budget);
+
+  void take(unsigned thread, Word word, Ownership::Right wanted);
+  bool take_early(const Thread& t, Word word, Ownership::Right wanted);
+  bool any_ahead(unsigned threads) const;
+
+  unsigned writers_of_code_at(Address pc) const;
+  const Decoded& decode(Address pc);
+  void forget_code(Word word);
+
+  Undo* log_of(unsigned thread) { return &logs_[std::size_t{thread} * log_size]; }
+  Undo* undo(const Undo* begin, Undo* end);  // returns `begin`
+
+  static constexpr unsigned log_size = 2 * max_slots;  // a double-word store makes two entries
+
+  Tile& tile_;
+  Ownership ownership_;
+  DecodeCache code_;
+  ZeroedArray<Undo> logs_;
+  std::array<Run, max_threads> runs_;
+  const Decoded outside_ram_{.kind = Decoded::Kind::outside_ram};
+};
+
+}  // namespace sim

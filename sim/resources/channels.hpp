@@ -1,0 +1,123 @@
+// The channel ends of one tile, and the tile's links to its switch.
+//
+// A channel end sends to the destination that `setd` gave it. Its first token opens a route, which no other
+// sender can use until END or PAUSE closes it. Within the tile a token goes straight into the destination's
+// buffer, marked with the cycle at which it arrives. A token for anywhere else goes into an uplink, from
+// which the switch takes it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "sim/resources/token.hpp"
+
+namespace sim {
+
+// Fitted to vendor traces; see docs/timing.md.
+struct ChannelTiming {
+  static constexpr unsigned to_lower_end = 3, to_higher_end = 5;  // from output to the first token's arrival
+  static constexpr unsigned wake = 4;  // from a token or free room to the next issue
+};
+
+struct ChannelEnd {
+  struct Arrival {
+    Token token;
+    Cycle at{};
+    bool operator==(const Arrival&) const = default;
+  };
+  enum class Route : std::uint8_t { closed, requested, local, uplink, discard };
+
+  // A sender is the number of one of this tile's channel ends, or `from_switch` plus that of a link.
+  using Sender = std::uint8_t;
+  static constexpr Sender from_switch = 32, nobody = 0xff;
+
+  bool in_use = false;
+  std::uint8_t waiters = 0;  // bit n: thread n is paused here
+
+  ResourceId destination{};
+  Word network = 0;
+  Route route = Route::closed;
+  unsigned uplink = 0;   // that the route holds
+  Cycle unblocked_at{};  // when room or the route was last freed for it
+
+  Fifo<Arrival, 8> input;
+  Sender sender = nobody;   // whose route to this end is open
+  Fifo<Sender, 64> queued;  // who asked for it meanwhile
+
+  // When an input of `count` tokens can be decided: the last of them, or a control token, has arrived.
+  Cycle decided_at(unsigned count) const {
+    for (unsigned i = 0; i < input.size(); ++i) {
+      if (i + 1 == count || input[i].token.control) return input[i].at;
+    }
+    return never;
+  }
+
+  bool operator==(const ChannelEnd&) const = default;
+};
+
+struct Uplink {
+  struct Entry {
+    Token token;
+    ResourceId destination{};
+    Cycle sent{};
+    bool operator==(const Entry&) const = default;
+  };
+
+  Fifo<Entry, 16> tokens;
+  ChannelEnd::Sender sender = ChannelEnd::nobody;  // the last to have used it
+  bool held = false;                               // its route is still open
+
+  bool operator==(const Uplink&) const = default;
+};
+
+class Channels {
+ public:
+  static constexpr unsigned links = 4;
+
+  explicit Channels(unsigned count) : ends(count) {}
+
+  std::vector<ChannelEnd> ends;
+  std::array<Uplink, links> uplinks;
+  unsigned network_id = 0;  // the tile's, as it stands in the top half of a channel end's identifier
+
+  // Bit n: channel end n has a new token or may now send. Whoever looks after the waiting threads clears it.
+  Word changed = 0;
+  // An uplink has a new token, or an `offer` that was refused is worth making again.
+  bool switch_has_work = false;
+
+  ResourceId id_of(unsigned end) const { return resource_id(ResourceType::channel_end, end, network_id); }
+  bool is_local(ResourceId destination) const {
+    return type_of(destination) == ResourceType::channel_end && network_id_of(destination) == network_id;
+  }
+
+  std::optional<unsigned> allocate();
+  // Fails while the end has unread tokens or a route is open from it or to it.
+  bool release(unsigned end);
+
+  // Opens the route if it can, and says whether `count` tokens fit on it now.
+  bool prepare_to_send(unsigned end, unsigned count);
+  // Whether `prepare_to_send` would succeed, for an end whose last attempt failed.
+  bool could_send(unsigned end, unsigned count) const;
+  void send(unsigned end, Token token, Cycle now);
+  void send_word(unsigned end, Word value, Cycle now);
+
+  // Takes `count` tokens that have arrived, and returns their values, the first as the most significant.
+  Word receive(unsigned end, unsigned count, Cycle now);
+
+  // The switch's side. A refused token stays the switch's. One for an end that is not in use is discarded.
+  Uplink::Entry take(unsigned link, Cycle now);
+  bool offer(unsigned link, ResourceId destination, Token token, Cycle arrival);
+
+  bool operator==(const Channels&) const = default;
+
+ private:
+  void open_route(unsigned end);
+  std::optional<unsigned> free_uplink(unsigned end) const;
+  bool claim(ChannelEnd& destination, ChannelEnd::Sender sender);
+  void deliver(unsigned destination, Token token, Cycle arrival, Cycle now);
+  void unblock(ChannelEnd::Sender sender, Cycle now);
+  void unblock_remote_senders(Cycle now);
+};
+
+}  // namespace sim
