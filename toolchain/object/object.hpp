@@ -174,6 +174,8 @@ struct Symbol {
   Expression size;
   isa::Word alignment = 4;
   Origin origin;
+
+  bool is_private() const { return binding == Binding::local && name.starts_with(".L"); }
 };
 
 // A directive that puts nothing in memory but tells the mapper something: `.add_to_set`, `.assert`, `.call`,

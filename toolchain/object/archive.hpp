@@ -1,0 +1,45 @@
+// A library in `ar` format. Only its index is read when it is opened, and a member only when it is wanted, so
+// a link against a large library costs no more than the part that it uses.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/types.hpp"
+
+struct Elf;  // libelf's handle
+
+namespace toolchain {
+
+class Archive {
+ public:
+  using MemberId = std::size_t;  // the offset of its header
+
+  struct Member {
+    std::string name;  // libc.a(printf.o)
+    std::span<const std::uint8_t> bytes;
+  };
+
+  explicit Archive(const std::string& path);
+
+  // The first member that defines the symbol.
+  std::optional<MemberId> find(std::string_view symbol) const;
+  Member member(MemberId id) const;
+
+  // Whether the file starts as an archive does.
+  static bool is_archive(const std::string& path);
+
+ private:
+  void index_members();
+
+  std::string path_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_;
+  std::unordered_map<std::string, MemberId> index_;
+};
+
+}  // namespace toolchain
