@@ -1,0 +1,48 @@
+// A tile's program as the stack analysis sees it: bytes at addresses, and where functions start. The mapper
+// fills one in from its layout, and the simulator from an executable, whoever built it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "isa/image/elf.hpp"
+#include "isa/xcore/instruction.hpp"
+
+namespace isa {
+
+struct MachineCode {
+  struct Region {
+    Address address{};
+    std::span<const std::uint8_t> bytes;
+    bool executable = false;
+    bool writable = false;
+  };
+
+  struct Function {
+    Word size = 0;       // 0 if its symbol has none
+    bool typed = false;  // the symbol says that it is a function; otherwise it is just a global label
+  };
+
+  Architecture architecture = Architecture::xs1;
+  std::vector<Region> regions;
+  std::map<Address, Function> functions;
+  std::set<Address> labels_in_data;  // code addresses that data holds, such as the targets of a computed goto
+  Address dp{};
+  Address cp{};
+
+  const Region* region_at(Address address) const;
+  bool is_code(Address address) const;
+  Instruction instruction_at(Address pc) const;            // Op::illegal where there is no code
+  std::optional<Word> constant_at(Address address) const;  // a word that the program cannot change
+
+  // The end of the function that starts here: by its size, or else the start of the next.
+  Address end_of(Address entry) const;
+};
+
+// The result refers to the file's bytes.
+MachineCode machine_code(const ElfFile& elf, Architecture architecture);
+
+}  // namespace isa
