@@ -1,0 +1,295 @@
+// Matching looks only at the shape of the operands, so trying a row has no effects. The expression, if there
+// is one, is read once a row has been chosen. If no row fits, the complaint is that of the one that matched
+// furthest.
+#include "toolchain/assembler/instructions.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "isa/xcore/print.hpp"
+#include "isa/xcore/table.hpp"
+#include "toolchain/assembler/expressions.hpp"
+#include "toolchain/assembler/lexer.hpp"
+
+namespace toolchain::assembler {
+namespace {
+
+using isa::Op;
+using isa::OperandKind;
+using isa::Piece;
+using isa::Row;
+
+// One way to write an instruction.
+struct Form {
+  Op op = Op::illegal;
+  std::vector<Piece> pieces;
+  bool backward = false;  // a number is a distance back
+};
+using Forms = std::unordered_map<std::string, std::vector<Form>>;
+
+Form usual_form(Op op) { return {op, {row(op).pieces().begin(), row(op).pieces().end()}}; }
+
+// The operands in a plain list, as in `LDWSP_ru6 r0, 3`, with any r11 that is implied left out.
+Form plain_form(Op op, bool omit_register) {
+  Form form{op};
+  for (Piece piece : row(op).pieces()) {
+    if (!piece.is_immediate() && (!piece.is_register() || piece.field == Piece::always_r11 || omit_register))
+      continue;
+    piece.text = form.pieces.empty() ? "" : ", ";
+    form.pieces.push_back(piece);
+  }
+  return form;
+}
+
+// The architecture manual's names for the instructions that have a prefixed form, where the mnemonic differs.
+void add_manual_names(Forms& forms) {
+  constexpr std::pair<std::string_view, Op> names[] = {
+      {"ldwcp", Op::ldwcp},   {"ldwcpl", Op::ldwcp}, {"ldwdp", Op::ldwdp},   {"ldwsp", Op::ldwsp},
+      {"stwdp", Op::stwdp},   {"stwsp", Op::stwsp},  {"ldawcp", Op::ldawcp}, {"ldawdp", Op::ldawdp},
+      {"ldawsp", Op::ldawsp}, {"ldapf", Op::ldap},   {"ldapb", Op::ldap},    {"blacp", Op::blacp},
+      {"blrf", Op::bl},       {"blrb", Op::bl},      {"brfu", Op::bu},       {"brbu", Op::bu},
+      {"brft", Op::bt},       {"brbt", Op::bt},      {"brff", Op::bf},       {"brbf", Op::bf},
+      {"setc", Op::setci},    {"getsr", Op::getsr},
+  };
+  for (const auto& [name, op] : names) {
+    for (Form form : {usual_form(op), plain_form(op, name == "ldwcpl")}) {
+      form.backward = name == "ldapb" || name == "blrb" || name.starts_with("brb");
+      forms[std::string(name) + "_"].push_back(form);
+    }
+  }
+}
+
+Forms make_forms() {
+  Forms forms;
+  for (const Row& row : isa::instruction_table) {
+    // `ldaw a, b[-u]` is read as a negative index, so that the minus sign binds as it does in any expression.
+    if (row.op != Op::illegal && row.op != Op::ldawbi)
+      forms[std::string(row.mnemonic)].push_back(usual_form(row.op));
+  }
+  Form move = usual_form(Op::addi);
+  move.pieces.pop_back();
+  forms["mov"].push_back(move);
+  forms["nop"].push_back({Op::addi});
+  forms["crc"].push_back(usual_form(Op::crc32));
+  add_manual_names(forms);
+  return forms;
+}
+
+struct Mnemonic {
+  const std::vector<Form>* forms = nullptr;
+  bool is_long = false;
+};
+
+// A mnemonic may carry the manual's name for a format, as in `ENTSP_lu6`, which is how a prefix is asked for.
+Mnemonic find_mnemonic(const Token& token) {
+  static const Forms forms = make_forms();
+  const std::string name = lower_case(token.text);
+  if (const auto found = forms.find(name); found != forms.end() && !name.ends_with('_'))
+    return {&found->second};
+
+  constexpr std::string_view formats[] = {"u6", "ru6", "u10", "0r", "1r",  "2r",
+                                          "3r", "4r",  "5r",  "6r", "rus", "2rus"};
+  const std::size_t stem = name.rfind('_');
+  std::string_view format = std::string_view(name).substr(stem + 1);
+  const bool is_long = format.starts_with('l');
+  if (is_long) format.remove_prefix(1);
+  if (stem != std::string::npos && std::ranges::find(formats, format) != std::end(formats)) {
+    for (const std::size_t length : {stem + 1, stem})
+      if (const auto found = forms.find(name.substr(0, length)); found != forms.end())
+        return {&found->second, is_long};
+  }
+  reject(token, "unknown instruction {}", token.describe());
+}
+
+// The word or the one mark at the front of a piece's text.
+std::string_view next_word(std::string_view& text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  const std::size_t letters = std::ranges::find_if_not(text, is_name_character) - text.begin();
+  const std::string_view word = text.substr(0, std::max<std::size_t>(letters, 1));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+// Only where an operand can be an address may it be a symbol that is spelt like a register, such as a C
+// variable called r1.
+bool takes_address(const Row& row) {
+  if (row.immediate == OperandKind::offset) return true;
+  return std::ranges::any_of(row.pieces(), [](const Piece& piece) {
+    return piece.text.ends_with("dp[") || piece.text.ends_with("cp[");
+  });
+}
+
+struct Match {
+  isa::Instruction instruction;
+  std::size_t expression = 0;  // the index of its first token, or 0
+  std::size_t expression_end = 0;
+  std::size_t reached = 0;   // the index of the token that did not fit
+  std::string_view missing;  // what should have been there; empty if all fits
+  bool missing_is_text = false;
+};
+
+class Matcher {
+ public:
+  Matcher(const Statement& statement, const Form& form, isa::Architecture architecture)
+      : tokens_(statement.tokens), form_(form), architecture_(architecture) {}
+
+  Match run() {
+    match_.instruction = {.op = form_.op};
+    if (isa::row(form_.op).registers == 1) match_.instruction.reg[0] = 11;
+    match_.reached = 1;
+    const bool fits =
+        std::ranges::all_of(form_.pieces, [&](const Piece& p) { return text(p.text) && operand(p); });
+    if (fits && !token().at_end()) lacks("the end of the statement");
+    return match_;
+  }
+
+ private:
+  const Token& token() const { return tokens_[match_.reached]; }
+
+  bool lacks(std::string_view what, bool is_text = false) {
+    match_.missing = what;
+    match_.missing_is_text = is_text;
+    return false;
+  }
+
+  bool text(std::string_view text) {
+    for (std::string_view word; !(word = next_word(text)).empty(); ++match_.reached)
+      if (!token().is_word(word)) return lacks(word, true);
+    return true;
+  }
+
+  bool operand(const Piece& piece) {
+    if (piece.is_immediate()) return expression();
+    if (!piece.is_register()) return true;
+    const auto number = register_number(token());
+    if (piece.field == Piece::always_r11 && number != 11) return lacks("r11", true);
+    if (!number || (*number >= 12 && !takes_special_register()))
+      return lacks("one of the registers r0 to r11");
+    match_.instruction.reg[piece.slot] = *number;
+    ++match_.reached;
+    return true;
+  }
+
+  bool takes_special_register() const {
+    return isa::encode(architecture_, {.op = form_.op, .reg = {isa::reg_lr}}).has_value();
+  }
+
+  bool expression() {
+    match_.expression = match_.reached;
+    for (; !token().at_end() && !token().is(",") && !token().is("]"); ++match_.reached) {
+      if (register_number(token()) && !takes_address(isa::row(form_.op))) return lacks("a number");
+    }
+    match_.expression_end = match_.reached;
+    return match_.reached > match_.expression || lacks("an expression");
+  }
+
+  const std::vector<Token>& tokens_;
+  const Form& form_;
+  isa::Architecture architecture_;
+  Match match_;
+};
+
+// Such as "add reg, reg, n".
+std::string outline(std::string_view mnemonic, const Form& form) {
+  std::string text = fmt::format("{}{}", mnemonic, form.pieces.empty() ? "" : " ");
+  for (const Piece& piece : form.pieces) {
+    text += piece.text;
+    if (piece.is_register()) text += piece.field == Piece::always_r11 ? "r11" : "reg";
+    if (piece.is_immediate()) text += piece.kind == OperandKind::offset ? "label" : "n";
+  }
+  return text;
+}
+
+[[noreturn]] void reject_operands(const Statement& statement, const std::vector<Form>& forms,
+                                  const Match& best, isa::Architecture architecture) {
+  if (best.reached == 0) {
+    reject(statement.first(), "{} is an XS2 instruction, and this is assembled for XS1",
+           statement.first().describe());
+  }
+  std::string outlines;
+  for (const Form& form : forms) {
+    if (!row(form.op).exists_on(architecture)) continue;
+    outlines += (outlines.empty() ? "" : "; ") + outline(lower_case(statement.first().text), form);
+  }
+  const Token& found = statement.tokens[best.reached];
+  const std::string_view quote = best.missing_is_text ? "'" : "";
+  reject(found, "expected {}{}{}, but found {} (write: {})", quote, best.missing, quote, found.describe(),
+         outlines);
+}
+
+std::pair<const Form*, Match> choose_form(const Statement& statement, const std::vector<Form>& forms,
+                                          isa::Architecture architecture) {
+  Match best;
+  for (const Form& form : forms) {
+    if (!row(form.op).exists_on(architecture)) continue;
+    const Match match = Matcher(statement, form, architecture).run();
+    if (match.missing.empty()) return {&form, match};
+    if (match.reached > best.reached) best = match;
+  }
+  reject_operands(statement, forms, best, architecture);
+}
+
+std::string range_of(isa::Instruction instruction, isa::Architecture architecture) {
+  const OperandKind kind = row(instruction.op).immediate;
+  if (kind == OperandKind::bit_position) return "1 to 8, 16, 24 or 32";
+  for (const isa::Word most : {0xfffff, 0xffff, 11}) {
+    instruction.imm = most;
+    if (encode(architecture, instruction))
+      return fmt::format("{} to {}", kind == OperandKind::offset ? -std::int64_t{most} : 0, most);
+  }
+  return "nothing";
+}
+
+void set_operand(fragment::Code& code, Expression operand, const Form& form, const Token& start,
+                 isa::Architecture architecture) {
+  const auto written = operand.as_number();
+  const bool minus = start.is("-");
+  if (form.op == Op::ldawfi && (written ? *written < 0 || (*written == 0 && minus) : minus)) {
+    code.instruction.op = Op::ldawbi;
+    operand = Expression::unary(Operator::negate, std::move(operand));
+  } else if (form.backward && written && *written > 0) {
+    operand = Expression::unary(Operator::negate, std::move(operand));
+  }
+  const auto value = operand.as_number();
+  if (!value) {
+    code.operand = std::move(operand);
+    return;
+  }
+  code.instruction.imm = static_cast<isa::Word>(*value);
+  if (*value == isa::SignedWord(*value) && encode(architecture, code.instruction)) return;
+  reject(start, "{} is out of range: this operand can be {}{}", *value,
+         range_of(code.instruction, architecture),
+         form.op == Op::ldc ? "; put a larger constant in a .cp section and load it with ldw" : "");
+}
+
+}  // namespace
+
+std::optional<unsigned> register_number(const Token& token) {
+  if (token.kind != Token::Kind::name || token.text.size() > 3) return std::nullopt;
+  for (unsigned number = 0; number <= isa::reg_lr; ++number)
+    if (token.is_word(isa::register_name(number))) return number;
+  return std::nullopt;
+}
+
+fragment::Code parse_instruction(Statement& statement, Builder& builder) {
+  const isa::Architecture architecture = builder.object().architecture;
+  const Mnemonic mnemonic = find_mnemonic(statement.first());
+  const auto [form, match] = choose_form(statement, *mnemonic.forms, architecture);
+
+  fragment::Code code{match.instruction};
+  if (match.expression != 0) {
+    statement.cursor = match.expression;
+    Expression operand = parse_expression(statement, builder);
+    if (statement.cursor != match.expression_end) statement.expected("an operator");
+    set_operand(code, std::move(operand), *form, statement.tokens[match.expression], architecture);
+  }
+  if (mnemonic.is_long) {
+    isa::Instruction probe = code.instruction;
+    code.instruction.size = probe.size = 4;
+    probe.imm = 1;
+    if (!encode(architecture, probe)) reject(statement.first(), "this instruction has no long form");
+  }
+  return code;
+}
+
+}  // namespace toolchain::assembler
