@@ -16,12 +16,14 @@
 namespace isa {
 
 inline constexpr unsigned max_tiles = 256;
-inline constexpr Word max_ram_size = Word{64} << 20;
+inline constexpr unsigned links_per_tile = 4;          // to its switch
+inline constexpr Word max_ram_size = Word{256} << 20;  // of all tiles together
 
 // A network id is the top half of a channel end's resource id.
 using NetworkId = std::uint16_t;
 
-enum class Family : std::uint8_t { xs1_g, xs1_l, xs2, rv32 };
+// A peripheral node, such as a USB interface, has a switch and no tile.
+enum class Family : std::uint8_t { xs1_g, xs1_l, xs2, peripheral };
 
 struct BoardNode {
   Family family = Family::xs1_l;
@@ -45,6 +47,7 @@ struct BoardTile {
   unsigned number = 0;  // within the node
   NetworkId id = 0;
   Chip chip;
+  bool rv32_core = false;  // an RV32IM core shares the tile's memory
   std::vector<NamedPort> ports;
   bool operator==(const BoardTile&) const = default;
 };
@@ -57,8 +60,8 @@ struct BoardLink {
   };
   std::array<End, 2> ends;
   unsigned wires = 5;         // 2 or 5
-  unsigned symbol_delay = 0;  // switch cycles between the symbols of a token, less one
-  unsigned token_delay = 1;   // and between tokens
+  unsigned symbol_delay = 1;  // switch cycles between the symbols of a token, less one
+  unsigned token_delay = 0;   // and between tokens
   unsigned buffer_tokens = 16;
   bool operator==(const BoardLink&) const = default;
 };
@@ -75,6 +78,22 @@ struct Board {
 
   bool operator==(const Board&) const = default;
 };
+
+// A tile of the family, with the usual clocks.
+Chip chip_of(Family family);
+
+Word jtag_id(Family family);
+
+// How many network ids a node answers to. Its own is a multiple of this.
+constexpr unsigned ids_per_node(Family family) {
+  return family == Family::xs1_g ? 256 : family == Family::xs2 ? 2 : 1;
+}
+
+// The network id of a node's tile.
+NetworkId tile_id(const BoardNode& node, unsigned number);
+
+// Throws if the board contradicts itself or is past a limit.
+void check_board(const Board& board, const std::string& source);
 
 // One XS1-L tile called tile[0].
 Board default_board();
