@@ -32,6 +32,7 @@ struct Waveform {
 struct ClockBlock {
   bool in_use = false;
   bool running = false;
+  bool from_core = false;                // it divides the core's clock in place of the reference
   std::optional<std::uint8_t> source;    // a port; none for the reference clock
   std::optional<std::uint8_t> ready_in;  // a port
   std::uint8_t divide = 0;               // by twice this; 0 for not at all
@@ -43,7 +44,7 @@ struct ClockBlock {
   // When it follows a pin.
   bool source_level = false;
   bool level = false;
-  std::uint8_t source_edges = 0;  // since the divider last changed the level
+  std::uint16_t source_edges = 0;  // since the divided clock last fell
 
   bool steady() const { return running && !source; }
   bool operator==(const ClockBlock&) const = default;

@@ -99,6 +99,10 @@ struct Port {
   // Whether a thread waits on the port, in an instruction or for an event; and whether it may go on.
   bool attended() const { return awaited != Awaited::nothing || listening; }
   bool ready() const;
+  void listen(bool on);
+
+  // Whether no edge can change what the port drives, or let a thread go on.
+  bool inert() const;
 
   // The instructions that concern this port alone. `bits` is the last operand of `inpw` and `outpw`.
   PortResult execute(PortOp op, Word operand, Word bits);
@@ -109,7 +113,7 @@ struct Port {
  private:
   bool matches(Word value) const;
   bool has_input() const;
-  bool wants_input() const { return awaited == Awaited::input || listening; }
+  bool wants_input() const;
   bool is_partial_width(Word bits) const;
 
   PortResult control(Word code);
@@ -120,6 +124,7 @@ struct Port {
   PortResult await(Awaited what);
   void compare_with(Condition new_condition, Word new_comparand);
   void move_to_transfer();
+  void hold();
 
   void drive_next();
   void sample(Word value);

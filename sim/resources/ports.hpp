@@ -1,13 +1,14 @@
 // A tile's ports and clock blocks, and the pins that they share. They know nothing of threads.
 //
-// Nothing here ticks. With its pins constant, a port soon falls into a pattern that repeats with every word,
-// and we call it calm. A calm port is left alone until something touches it, and then catches up by
-// arithmetic. Only the few edges after a disturbance are simulated one by one.
+// Nothing here ticks. Each port looks ahead to the next edge that matters, at which it will change a pin or
+// let a thread go on, and is left alone until then unless something touches it. Catching up is cheap, because
+// with its pins constant a port soon falls into a pattern that repeats with every word.
 //
 // Every call that takes `now` first advances to that cycle, so `now` must never go back. Within a cycle, pins
 // change first, then clocks, and an instruction comes last.
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "isa/chip.hpp"
@@ -29,6 +30,12 @@ struct PinDrive {
 constexpr isa::PinSet pin_levels(PinDrive own, PinDrive outside) {
   const isa::PinSet outside_wins = outside.driven & ~own.driven;
   return (own.high & ~outside_wins) | (outside.high & ~own.driven);
+}
+
+// Calls `visit` with the number of each bit that is set, from the lowest.
+template <typename Bits, typename Visit>
+void for_each_bit(Bits bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<unsigned>(std::countr_zero(bits)));
 }
 
 struct PinChange {
@@ -67,7 +74,7 @@ class Ports {
 
   // Unless a call changes something, no port joins `ready()` and no output appears before this cycle. When
   // it comes, advance and look, though there may be nothing to see. `never` if all is at rest.
-  Cycle next_event();
+  Cycle next_event() const;
   void advance(Cycle now);
 
   // For the board.
@@ -79,6 +86,11 @@ class Ports {
 
   // What the outside does to the pins from `cycle` on, which must not be before the last advance.
   void set_outside(PinDrive drive, Cycle cycle);
+
+  // Whether nothing more will happen here, but that clocks go on ticking on the pins of `clock_pins()`.
+  bool quiet() const;
+  isa::PinSet clock_pins() const;
+  bool attended() const { return attended_ != 0; }
 
   // For observers: the state as of the last advance.
   Port port(unsigned index) const;
@@ -96,10 +108,8 @@ class Ports {
     std::optional<std::uint8_t> ready_source;  // the port whose ready-out signal this one drives
     Word pins = 0;                             // the levels that have come through the pad
     std::uint64_t edges = 0;                   // of a steady clock, that the port has had
-    unsigned unrest = 0;                       // edges to go before it is calm
-    Cycle due = isa::never;                    // the next edge that must be simulated
+    Cycle due = isa::never;                    // the next edge that matters
     PinDrive drive;
-    std::optional<Cycle> horizon;  // see `look_ahead`; none if it has to be worked out again
 
     bool operator==(const Seat&) const = default;
   };
@@ -117,16 +127,23 @@ class Ports {
     bool operator==(const Arrival&) const = default;
   };
 
-  PortResult execute_on_port(PortOp op, unsigned index, Word operand, Word bits);
-  PortResult execute_on_clock(PortOp op, unsigned index, Word operand);
+  // Setting up: ports_setup.cpp.
+  PortResult set_up_port(PortOp op, unsigned index, Word operand);
+  PortResult set_up_clock(PortOp op, unsigned index, Word operand);
   PortResult control_clock(unsigned index, Word code);
+  PortResult set_clock_source(unsigned index, Word source);
   void switch_port(unsigned index, bool on);
+  void attach(unsigned index, unsigned clock);
   void start_clock(unsigned index);
-  void reconfigured();
+  void stop_clock(unsigned index);
+  void retime_clock(unsigned index);
+  Waveform waveform_from_now(const ClockBlock& clock) const;
+  void reconsider_all();
   std::optional<unsigned> find_clock(Word id) const;
-  std::optional<std::uint8_t> one_bit_port(Word id) const;
   PortSet ports_on(unsigned clock) const;
+  bool is_sensed(unsigned index) const;
 
+  // The passing of time.
   void step(Cycle cycle);
   void send(const Arrival& arrival);
   void receive(const Arrival& arrival);
@@ -134,17 +151,14 @@ class Ports {
   void see_pins(unsigned index, Word pins);
   void follow_sources();
   void give_edge(unsigned clock, bool rising);
+  void catch_up(Seat& seat, Cycle cycle) const;
+  void reconsider(unsigned index);
+  void update_drive(unsigned index);
+  Cycle look_ahead(unsigned index) const;
   void publish();
 
-  bool input_level(unsigned index) const;
+  Word input_of(const Seat& seat) const { return seat.pins ^ (seat.port.inverted ? 1 : 0); }
   bool ready_pin(const Seat& seat) const;
-  void catch_up(Seat& seat, Cycle cycle) const;
-  void disturb(unsigned index);
-  void plan(unsigned index);
-  void note_change(unsigned index);
-  PinDrive drive_of(unsigned index) const;
-  Cycle look_ahead(unsigned index) const;
-  isa::PinSet sensed_pins() const;
 
   std::array<Seat, isa::port_count> seats_;
   std::vector<ClockBlock> clocks_;
@@ -154,7 +168,7 @@ class Ports {
   Cycle now_{};
   Cycle next_step_ = isa::never;
   PortSet in_use_ = 0, busy_ = 0, attended_ = 0, ready_ = 0;
-  PortSet signal_ports_ = 0;  // those in use that drive a clock or a ready signal
+  PortSet ready_ports_ = 0;  // those that drive another's ready-out signal
   bool drive_changed_ = false;
 
   isa::PinSet watched_ = 0;
