@@ -51,6 +51,25 @@ std::string to_text(const Instruction& instruction, std::string_view immediate) 
   return text;
 }
 
+std::string format_name(Architecture architecture, std::uint16_t first, std::uint16_t second) {
+  constexpr std::array<std::string_view, 14> names = {"",    "0r",  "1r",  "2r",  "3r",  "u6",  "ru6",
+                                                      "u10", "l0r", "l2r", "l3r", "l4r", "l5r", "l6r"};
+  const Instruction instruction = decode(architecture, first, second);
+  const Row& r = row(instruction.op);
+  const auto& [usual, other] = r.encodings;
+  const bool prefixed = instruction.size == 4 && first >> 11 != 0b11111;
+  const bool is_other = other.format != Format::none && includes(other.architectures, architecture) &&
+                        (other.bits >> 11 & 31) == Word{prefixed ? second : first} >> 11;
+  std::string name(names[raw(is_other ? other.format : usual.format)]);
+  if (prefixed) return "l" + name;
+  if (r.immediate == OperandKind::none || name.find('u') != std::string::npos) return name;
+
+  // A small number takes the place of one register.
+  if (name == "2r") return "rus";
+  --name[name.size() - 2];
+  return name + "us";
+}
+
 char* append_hex(char* out, Word value) {
   const unsigned digits = (std::bit_width(value | 1) + 3) / 4;
   *out++ = '0';

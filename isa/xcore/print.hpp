@@ -17,6 +17,9 @@ std::string_view register_name(unsigned number);
 // Such as "ldw r0, sp[2]". If `immediate` is given, it is shown in place of the number.
 std::string to_text(const Instruction& instruction, std::string_view immediate = {});
 
+// The manual's name for the format of the instruction with these halfwords, such as "2rus" or "lru6".
+std::string format_name(Architecture architecture, std::uint16_t first, std::uint16_t second);
+
 struct TracedValues {
   std::span<const Word, 16> before;  // the thread's registers, of which those that are only read are shown
   std::span<const Word, 16> after;   // and those that are written

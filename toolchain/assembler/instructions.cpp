@@ -80,23 +80,32 @@ struct Mnemonic {
   bool is_long = false;
 };
 
-// A mnemonic may carry the manual's name for a format, as in `ENTSP_lu6`, which is how a prefix is asked for.
-Mnemonic find_mnemonic(const Token& token) {
-  static const Forms forms = make_forms();
-  const std::string name = lower_case(token.text);
-  if (const auto found = forms.find(name); found != forms.end() && !name.ends_with('_'))
-    return {&found->second};
+bool is_format(std::string_view name) {
+  constexpr std::string_view formats[] = {"u6", "ru6", "u10", "0r",  "1r",   "2r",   "r2r", "3r",
+                                          "4r", "5r",  "6r",  "rus", "2rus", "3rus", "4rus"};
+  if (name.starts_with('l')) name.remove_prefix(1);
+  return std::ranges::find(formats, name) != std::end(formats);
+}
 
-  constexpr std::string_view formats[] = {"u6", "ru6", "u10", "0r", "1r",  "2r",
-                                          "3r", "4r",  "5r",  "6r", "rus", "2rus"};
+// A mnemonic may carry the manual's name for a format, which is how a prefix is asked for: `ENTSP_lu6 4`, or
+// as a disassembly has it, `entsp (lu6) 4`. This leaves the cursor at the operands.
+Mnemonic take_mnemonic(Statement& statement) {
+  static const Forms forms = make_forms();
+  const Token& token = statement.take();
+  const std::string name = lower_case(token.text);
+  if (const auto found = forms.find(name); found != forms.end() && !name.ends_with('_')) {
+    const bool has_format =
+        statement.peek().is("(") && statement.peek(2).is(")") && is_format(statement.peek(1).text);
+    const bool is_long = has_format && statement.peek(1).text.starts_with('l');
+    if (has_format) statement.cursor += 3;
+    return {&found->second, is_long};
+  }
   const std::size_t stem = name.rfind('_');
-  std::string_view format = std::string_view(name).substr(stem + 1);
-  const bool is_long = format.starts_with('l');
-  if (is_long) format.remove_prefix(1);
-  if (stem != std::string::npos && std::ranges::find(formats, format) != std::end(formats)) {
-    for (const std::size_t length : {stem + 1, stem})
-      if (const auto found = forms.find(name.substr(0, length)); found != forms.end())
-        return {&found->second, is_long};
+  if (stem != std::string::npos && is_format(std::string_view(name).substr(stem + 1))) {
+    for (const std::size_t length : {stem + 1, stem}) {
+      const auto found = forms.find(name.substr(0, length));
+      if (found != forms.end()) return {&found->second, name[stem + 1] == 'l'};
+    }
   }
   reject(token, "unknown instruction {}", token.describe());
 }
@@ -131,12 +140,14 @@ struct Match {
 class Matcher {
  public:
   Matcher(const Statement& statement, const Form& form, isa::Architecture architecture)
-      : tokens_(statement.tokens), form_(form), architecture_(architecture) {}
+      : tokens_(statement.tokens),
+        form_(form),
+        architecture_(architecture),
+        match_{.reached = statement.cursor} {}
 
   Match run() {
     match_.instruction = {.op = form_.op};
     if (isa::row(form_.op).registers == 1) match_.instruction.reg[0] = 11;
-    match_.reached = 1;
     const bool fits =
         std::ranges::all_of(form_.pieces, [&](const Piece& p) { return text(p.text) && operand(p); });
     if (fits && !token().at_end()) lacks("the end of the statement");
@@ -273,7 +284,7 @@ std::optional<unsigned> register_number(const Token& token) {
 
 fragment::Code parse_instruction(Statement& statement, Builder& builder) {
   const isa::Architecture architecture = builder.object().architecture;
-  const Mnemonic mnemonic = find_mnemonic(statement.first());
+  const Mnemonic mnemonic = take_mnemonic(statement);
   const auto [form, match] = choose_form(statement, *mnemonic.forms, architecture);
 
   fragment::Code code{match.instruction};

@@ -1,0 +1,159 @@
+#include "toolchain/objdump/contents.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "isa/image/board.hpp"
+#include "toolchain/object/object_file.hpp"
+
+namespace toolchain::objdump {
+namespace {
+
+using isa::Sector;
+using isa::SectorType;
+
+bool is_image(const Sector& sector) {
+  return sector.type == SectorType::elf || sector.type == SectorType::binary;
+}
+
+// Counts the images for each tile. The first of two is the code that sets the board up.
+class Ordinals {
+ public:
+  unsigned next(const Sector& sector) { return ++counts_[{sector.node, sector.tile}]; }
+
+ private:
+  std::map<std::pair<unsigned, unsigned>, unsigned> counts_;
+};
+
+std::string type_name(SectorType type) {
+  switch (type) {
+    case SectorType::binary: return "BINARY";
+    case SectorType::elf: return "ELF";
+    case SectorType::system_config: return "SYSCONFIG";
+    case SectorType::node_descriptor: return "NODEDESC";
+    case SectorType::go_to: return "GOTO";
+    case SectorType::call: return "CALL";
+    case SectorType::xn: return "XN";
+    case SectorType::program_info: return "PROGINFO";
+    case SectorType::xscope: return "XSCOPE";
+    default: return fmt::format("Type {:#x}", isa::raw(type));
+  }
+}
+
+std::string_view description_file(SectorType type) {
+  switch (type) {
+    case SectorType::system_config: return "config.xml";
+    case SectorType::xn: return "platform_def.xn";
+    case SectorType::program_info: return "program_info.txt";
+    case SectorType::xscope: return "xscope.xscope";
+    default: return {};
+  }
+}
+
+std::string image_file(const Sector& sector, unsigned ordinal) {
+  return fmt::format("image_n{}c{}{}.{}", sector.node, sector.tile,
+                     ordinal > 1 ? fmt::format("_{}", ordinal) : "",
+                     sector.type == SectorType::elf ? "elf" : "bin");
+}
+
+std::string_view section_name(const isa::ElfFile& elf, const isa::ElfSymbol& symbol) {
+  if (!symbol.defined()) return "*UND*";
+  if (symbol.absolute()) return "*ABS*";
+  return symbol.section < elf.sections().size() ? elf.sections()[symbol.section].name : "*COM*";
+}
+
+}  // namespace
+
+Contents::Contents(const std::string& path) : path_(path), file_(isa::read_bytes(path)) {
+  if (!isa::is_elf(file_)) xe_ = isa::parse_xe(file_, path);
+}
+
+const isa::Xe& Contents::xe() const {
+  if (!xe_) isa::fail("{}: this is an ELF file, which has no sectors", path_);
+  return *xe_;
+}
+
+std::string Contents::heading() const {
+  return fmt::format("{}: file format: {}\n", path_, xe_ ? "xcore-xe" : "elf32");
+}
+
+// ELF does not tell XS1 from XS2. Our objects say which they are for, and a program starts at the base of its
+// RAM.
+Image Contents::bare_image() const {
+  constexpr isa::Address xs2_ram_base{0x40000};
+  Image image{.elf = isa::ElfFile(file_, path_)};
+  if (image.elf->section(".xmap.object") != nullptr)
+    image.architecture = read_object(file_, path_).architecture;
+  if (image.elf->entry() == xs2_ram_base) image.architecture = isa::Architecture::xs2;
+  return image;
+}
+
+std::vector<Image> Contents::images() const {
+  std::vector<Image> images;
+  if (!xe_) {
+    images.push_back(bare_image());
+    return images;
+  }
+  const Sector* config = xe_->find(SectorType::system_config);
+  const isa::Board board =
+      config != nullptr ? isa::board_from_config(config->text(), path_) : isa::default_board();
+  Ordinals ordinals;
+  for (const Sector& sector : xe_->sectors) {
+    if (!is_image(sector)) continue;
+    Image image{&sector, ordinals.next(sector)};
+    const auto index = board.find_tile(sector.node, sector.tile);
+    if (index) image.architecture = board.tiles[*index].chip.architecture;
+    image.heading =
+        fmt::format("\nLoadable {} for {} (node \"{}\", tile {}):\n", image.ordinal,
+                    index ? board.tiles[*index].name : "an unnamed tile", sector.node, sector.tile);
+    if (sector.type == SectorType::elf) image.elf.emplace(sector.data, path_);
+    images.push_back(std::move(image));
+  }
+  return images;
+}
+
+std::string Contents::sector_list() const {
+  std::string text =
+      fmt::format("\nXmos binary sector information: file: {}, version {}\n\n", path_, xe().version);
+  unsigned number = 0;
+  for (const Sector& sector : xe().sectors) {
+    text += fmt::format("{}: {} sector.", number++, type_name(sector.type));
+    if (sector.addresses_tile()) {
+      text += fmt::format(" Address: {:#010x}, node: {}, tile: {}", sector.address, sector.node, sector.tile);
+    }
+    if (!sector.data.empty())
+      text += fmt::format("{} {} bytes", sector.addresses_tile() ? "," : "", sector.data.size());
+    text += '\n';
+  }
+  return text + fmt::format("{}: Last sector.\n", number);
+}
+
+std::string Contents::split(const std::string& directory) const {
+  const std::vector<Sector>& sectors = xe().sectors;
+  if (!directory.empty()) std::filesystem::create_directories(directory);
+  std::string text;
+  Ordinals ordinals;
+  for (const Sector& sector : sectors) {
+    const std::string name = is_image(sector) ? image_file(sector, ordinals.next(sector))
+                                              : std::string(description_file(sector.type));
+    if (name.empty()) continue;
+    const std::string path = std::filesystem::path(directory) / name;
+    isa::write_file(path, sector.data);
+    text += fmt::format("Written: {}\n", path);
+  }
+  return text;
+}
+
+std::string symbol_table(const isa::ElfFile& elf) {
+  std::string text = "\nSYMBOL TABLE:\n";
+  for (const isa::ElfSymbol& symbol : elf.symbols()) {
+    if (symbol.name.empty()) continue;
+    text += fmt::format("{:08x} {}     {} {}\t{:08x} {}\n", symbol.value, "lgw"[isa::raw(symbol.binding)],
+                        " OFdf"[isa::raw(symbol.kind)], section_name(elf, symbol), symbol.size, symbol.name);
+  }
+  return text;
+}
+
+}  // namespace toolchain::objdump

@@ -1,0 +1,44 @@
+// What an executable or an object holds: its sectors, and the images that they load.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/image/elf.hpp"
+#include "isa/image/xe.hpp"
+
+namespace toolchain::objdump {
+
+struct Image {
+  const isa::Sector* sector = nullptr;  // null if the file is just this image
+  unsigned ordinal = 1;                 // among the images for its tile
+  std::string heading;                  // empty for a bare ELF file
+  isa::Architecture architecture = isa::Architecture::xs1;
+  std::optional<isa::ElfFile> elf;  // none for raw bytes
+};
+
+class Contents {
+ public:
+  explicit Contents(const std::string& path);
+  Contents(const Contents&) = delete;
+
+  std::string heading() const;
+  std::vector<Image> images() const;
+  std::string sector_list() const;
+
+  // Writes each image and each description as a file of its own, and says what it wrote.
+  std::string split(const std::string& directory) const;
+
+ private:
+  const isa::Xe& xe() const;
+  Image bare_image() const;
+
+  std::string path_;
+  isa::Bytes file_;
+  std::optional<isa::Xe> xe_;
+};
+
+std::string symbol_table(const isa::ElfFile& elf);
+
+}  // namespace toolchain::objdump

@@ -1,0 +1,81 @@
+// xobjdump: shows what is in an executable or an object.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <filesystem>
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "toolchain/objdump/contents.hpp"
+#include "toolchain/objdump/listing.hpp"
+
+namespace {
+
+using namespace toolchain::objdump;
+
+struct Request {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string split_directory;
+  bool disassemble = false;
+  ListingOptions listing;
+  bool symbols = false;
+  bool sectors = false;
+  bool split = false;
+
+  bool lists_code() const { return disassemble || listing.data || listing.source; }
+  bool splits() const { return split || !split_directory.empty(); }
+};
+
+std::string dump(const std::string& path, const Request& request) {
+  const Contents contents(path);
+  std::string text = contents.heading();
+  if (request.sectors) text += contents.sector_list();
+  if (request.splits()) text += contents.split(request.split_directory);
+  if (!request.symbols && !request.lists_code()) return text;
+  for (const Image& image : contents.images()) {
+    text += image.heading;
+    if (request.symbols && image.elf) text += symbol_table(*image.elf);
+    if (request.lists_code()) text += listing(image, request.listing);
+  }
+  return text;
+}
+
+void run(const Request& request) {
+  if (!request.lists_code() && !request.symbols && !request.sectors && !request.splits()) {
+    isa::fail("say what to show, such as -d or -t; see xobjdump --help");
+  }
+  std::string text;
+  for (const std::string& path : request.inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(path, request.output, absent))
+      isa::fail("{}: the output would replace it", path);
+    text += dump(path, request);
+  }
+  if (!request.output.empty()) return isa::write_file(request.output, text);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    isa::fail("cannot write the output");
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  Request request;
+  CLI::App app("Shows what is in an XE executable, an ELF image or an object.", "xobjdump");
+  app.add_option("files", request.inputs, "The files to read")->required();
+  app.add_flag("-d,--disassemble", request.disassemble, "Disassemble the code");
+  app.add_flag("-D,--disassemble-all", request.listing.data, "Disassemble the code, and list the data");
+  app.add_flag("-S,--source", request.listing.source, "Disassemble the code under its source lines");
+  app.add_flag("-t,--syms", request.symbols, "List the symbols");
+  app.add_flag("--sector-info", request.sectors, "List the sectors of an XE file");
+  app.add_flag("-s,--split", request.split, "Write each image and description in an XE file to its own file");
+  app.add_option("--split-dir", request.split_directory, "Where --split writes");
+  app.add_option("-o", request.output, "Write the text to this file");
+  app.set_version_flag("--version", "xobjdump " XSIM_VERSION);
+  CLI11_PARSE(app, argc, argv);
+  run(request);
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "xobjdump: {}\n", error.what());
+  return 1;
+}
