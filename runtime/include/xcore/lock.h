@@ -1,0 +1,16 @@
+// Hardware locks. A tile has four, and the C library takes one if the program uses the heap or stdio.
+// A thread that waits for a lock is paused, and so takes no issue slots from the others.
+#pragma once
+
+#include <xcore/resource.h>
+
+typedef resource_t lock_t;
+
+_XCORE_INLINE lock_t lock_alloc(void) { return _XCORE_GETR(XS1_RES_TYPE_LOCK); }
+
+// The lock must not be held.
+_XCORE_INLINE void lock_free(lock_t lock) { _xcore_freer(lock); }
+
+// A lock is not recursive: a thread that asks for one that it holds waits for ever.
+_XCORE_INLINE void lock_acquire(lock_t lock) { _xcore_in(lock); }
+_XCORE_INLINE void lock_release(lock_t lock) { _xcore_out(lock, lock); }

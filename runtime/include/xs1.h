@@ -1,0 +1,15 @@
+// The XS1 by name: its ports, clock blocks and other resources, and the operands of its instructions.
+// Assembly gets the constants. C and XC also get the instructions that their operators cannot express.
+#ifndef _XS1_H_
+#define _XS1_H_
+
+#include <xs1_constants.h>
+#include <xs1_fields.h>
+
+#if defined(__XC__)
+#include <xs1_xc.h>
+#elif !defined(__ASSEMBLER__)
+#include <xs1_c.h>
+#endif
+
+#endif

@@ -1,0 +1,63 @@
+# The C library is newlib, from Debian's source package, and the glue in this folder.
+file(GLOB archive /usr/src/newlib/newlib-*.tar.xz)
+set(NEWLIB_ARCHIVE ${archive} CACHE FILEPATH "newlib's source")
+if(NOT EXISTS "${NEWLIB_ARCHIVE}")
+  message(FATAL_ERROR "newlib's source is missing: install newlib-source or set NEWLIB_ARCHIVE")
+endif()
+
+# It is unpacked now, because the build needs the names of its files; and again only if the recipe changes.
+set(newlib ${CMAKE_CURRENT_BINARY_DIR}/newlib)
+file(GLOB_RECURSE recipe unpack.sh *.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipe})
+foreach(file IN LISTS recipe NEWLIB_ARCHIVE)
+  file(MD5 ${file} digest)
+  string(MD5 digests "${digests}${digest}")
+endforeach()
+set(unpacked ${newlib}/unpacked-${digests})
+if(NOT EXISTS ${unpacked})
+  execute_process(COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/unpack.sh ${NEWLIB_ARCHIVE} ${newlib}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  file(TOUCH ${unpacked})
+endif()
+file(COPY ${newlib}/libc/include/ DESTINATION ${guest_root}/include/libc)
+install(FILES ${newlib}/COPYING.NEWLIB DESTINATION share/doc/xsim)
+
+file(GLOB libc ${newlib}/libc/*/*.c)
+file(GLOB libm ${newlib}/libm/*/*.c)
+
+function(leave_out variable)
+  string(JOIN | names ${ARGN})
+  list(FILTER ${variable} EXCLUDE REGEX "/(${names})\\.c$")
+  set(${variable} ${${variable}} PARENT_SCOPE)
+endfunction()
+
+# What the glue replaces.
+leave_out(libc "reent/[a-z0-9]*" "[a-z_]*atexit" "(_E|e|on_e|quick_e)xit(_args)?" cxa_finalize abort assert fwalk lock
+          "[a-z_]*qsort(_r)?" "(m|c|re|v)alloc" "(nano-)?mallocr" "m(align|lock|size|stats|trim)" aligned_alloc
+          clock system init fini)
+# What a tile has no use for: wide streams (wchar_t is a byte), other locales, streams that are not files...
+leave_out(libc "stdio/[a-z]*w(printf|scanf|c|s|char|ide)(_u)?" "nano-[a-z_]*" "(dup|free|new|use)locale"
+          "l(ctype|messages|monetary)" nl_langinfo "wcs(ftime|told)" fmemopen fopencookie funopen
+          open_memstream "hash(_bigkey|_buf|_log2|_page)?" ndbm "arc4random[a-z_]*" rpmatch "sys(execve|fork|wait)" __dprintf
+          ldtoa "strto(dg|rx)" eprintf sysisatty)
+# These are empty with __OBSOLETE_MATH.
+leave_out(libm "common/(exp|exp2|log|log2|pow|sinf|cosf|sincosf)(_[a-z_]*)?" "sf_(exp|exp2|log|log2|pow)(_[a-z0-9_]*)?")
+
+set(hot_names "/(mem(cpy|move|set|cmp)|str(len|cmp|cpy))\\.c$")
+set(hot ${libc})
+list(FILTER hot INCLUDE REGEX ${hot_names})
+list(FILTER libc EXCLUDE REGEX ${hot_names})
+
+set(flags -nostdlibinc -idirafter ${newlib}/libc/include -fno-builtin -ffile-prefix-map=${newlib}=newlib)
+set(newlib_flags ${flags} -w -D_COMPILING_NEWLIB -DHAVE_RENAME)
+xsim_guest_assembly(libc_assembly SOURCES ${libc} FLAGS -Os ${newlib_flags} DEPENDS ${unpacked})
+xsim_guest_assembly(libc_assembly SOURCES ${hot} FLAGS -O2 ${newlib_flags} DEPENDS ${unpacked})
+xsim_guest_library(m SOURCES ${libm} FLAGS -Os ${newlib_flags} -I${newlib}/libm/common DEPENDS ${unpacked})
+
+file(GLOB glue CONFIGURE_DEPENDS *.c *.S)
+xsim_guest_library(c ASSEMBLY ${libc_assembly} SOURCES ${glue} FLAGS -Os -fno-builtin -Wall -Wextra -Werror
+                   -Wno-unused-parameter)
+
+# For libraries that build parts of newlib in another way.
+set_target_properties(guest_c PROPERTIES NEWLIB_FOLDER ${newlib} NEWLIB_FLAGS "${newlib_flags}"
+                      NEWLIB_STAMP ${unpacked})

@@ -1,0 +1,51 @@
+// C11's atomic operations. XS1 has no atomic instructions, so the compiler calls these, and they take the
+// library's lock. A tile's memory is sequentially consistent, so the orderings that follow the operands are
+// of no interest.
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/lock.h>
+
+// The compiler does not let its own built-in names be declared, hence the labels.
+#define UPDATE(name, Type, size, result)                                                   \
+  Type name##size(volatile Type* object, Type value) __asm__("__atomic_" #name "_" #size); \
+  Type name##size(volatile Type* object, Type value) {                                     \
+    __library_lock_acquire();                                                              \
+    const Type old = *object;                                                              \
+    *object = result;                                                                      \
+    __library_lock_release();                                                              \
+    return old;                                                                            \
+  }
+
+#define OPERATIONS(Type, size)                                                  \
+  UPDATE(store, Type, size, value)                                              \
+  UPDATE(exchange, Type, size, value)                                           \
+  UPDATE(fetch_add, Type, size, old + value)                                    \
+  UPDATE(fetch_sub, Type, size, old - value)                                    \
+  UPDATE(fetch_and, Type, size, (old & value))                                  \
+  UPDATE(fetch_or, Type, size, old | value)                                     \
+  UPDATE(fetch_xor, Type, size, old ^ value)                                    \
+  UPDATE(fetch_nand, Type, size, ~(old & value))                                \
+                                                                                \
+  Type load##size(const volatile Type* object) __asm__("__atomic_load_" #size); \
+  Type load##size(const volatile Type* object) {                                \
+    __library_lock_acquire();                                                   \
+    const Type value = *object;                                                 \
+    __library_lock_release();                                                   \
+    return value;                                                               \
+  }                                                                             \
+                                                                                \
+  bool swap##size(volatile Type* object, Type* expected,                        \
+                  Type value) __asm__("__atomic_compare_exchange_" #size);      \
+  bool swap##size(volatile Type* object, Type* expected, Type value) {          \
+    __library_lock_acquire();                                                   \
+    const Type old = *object;                                                   \
+    const bool same = old == *expected;                                         \
+    *(same ? object : expected) = same ? value : old;                           \
+    __library_lock_release();                                                   \
+    return same;                                                                \
+  }
+
+OPERATIONS(uint8_t, 1)
+OPERATIONS(uint16_t, 2)
+OPERATIONS(uint32_t, 4)
+OPERATIONS(uint64_t, 8)

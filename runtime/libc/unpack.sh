@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# unpack.sh ARCHIVE FOLDER: unpacks newlib into the folder and fits it to the tile.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+rm -rf "$2"
+mkdir -p "$2"
+tar -xmf "$1" -C "$2" --strip-components=2 --wildcards \
+  '*/newlib/libc/'{include,ctype,errno,locale,misc,reent,search,signal,stdio,stdlib,string,syscalls,time} \
+  '*/newlib/libm/'{common,complex,math}
+tar -xmf "$1" -C "$2" --strip-components=1 --wildcards '*/COPYING.NEWLIB'
+cd "$2/libc"
+
+cp -r "$here/include" .
+rm include/{stdatomic,tgmath,threads}.h # clang has its own, or the tile has no such thing
+version=$(basename "$1" .tar.xz)
+IFS=. read -r major minor patch <<<"${version#newlib-}"
+printf '#define %s\n' "_NEWLIB_VERSION \"$major.$minor.$patch\"" "__NEWLIB__ $major" "__NEWLIB_MINOR__ $minor" \
+  "__NEWLIB_PATCHLEVEL__ $patch" >include/_newlib_version.h
+sed -i '1i #include <newlib.h>' include/sys/config.h include/machine/{ieeefp,time}.h
+sed -i '1i #ifdef __xcore__\n#define _JBLEN 9\n#endif' include/machine/setjmp.h
+
+# `open` takes the host's flags, so that <fcntl.h> and <syscall.h> agree.
+for flag in RDONLY=0x1 WRONLY=0x2 RDWR=0x4 CREAT=0x100 TRUNC=0x200 EXCL=0x400 APPEND=0x800 NOCTTY=0; do
+  sed -i -E "s/^#define\sO_${flag%=*}\s.*/#define O_${flag%=*} ${flag#*=}/" include/sys/_default_fcntl.h
+done
+sed -i '/^#define O_APPEND/a #define O_BINARY 0x8000' include/sys/_default_fcntl.h
+
+# The mapper can bound a stack exactly only through direct calls. Every stream is a file and the locale is always
+# "C", so the library's function pointers can each have only one value.
+sed -i -E 's/fp->_(read|write|seek|close) \(/__s\1 (/; s/\bseekfn \(ptr/__sseek (ptr/' stdio/*.c
+sed -i -E 's/^#define __(WCTOMB|MBTOWC) .*/#define __\1 __ascii_\L\1/' stdlib/local.h
+sed -i -E '/^extern int +_fwalk/d; $a #include "walk_streams.h"' stdio/local.h
+cp "$here/walk_streams.h" stdio
+
+# The streams belong to the program, not to the thread that first uses one. They are defined beside the threads'
+# states, which point at them, so that using errno does not link stdio in.
+sed -i 's/_check_init_ptr = (ptr)/_check_init_ptr = _GLOBAL_REENT/' stdio/local.h
+sed -i -E 's/^__FILE __sf/extern &/; $a void __flush_streams (void) { _cleanup_r (_GLOBAL_REENT); }' stdio/findfp.c
+
+# So does the seed of the random numbers.
+sed -i -E 's/\b_REENT\b/_GLOBAL_REENT/' stdlib/*rand*.c stdlib/{seed48,lcong48}.c
+
+# One file leans on the include path of newlib's own build, and one on Japanese encodings that are left out.
+sed -i 's/<local.h>/"local.h"/' time/gettzinfo.c
+sed -i -E 's/_(jp2uc|uc2jp)_l \(([a-z]+), locale\)/\2/' ctype/towctrans_l.c
+
+# newlib compiles these two files four ways each.
+for family in printf scanf; do
+  printf '#define INTEGER_ONLY\n#include "vf%s.c"\n' $family >stdio/vfi$family.c
+  printf '#define STRING_ONLY\n#include "vf%s.c"\n' $family >stdio/svf$family.c
+  printf '#define STRING_ONLY\n#include "vfi%s.c"\n' $family >stdio/svfi$family.c
+done
