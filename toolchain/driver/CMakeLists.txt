@@ -1,0 +1,5 @@
+xsim_library(toolchain_driver toolchain_assembler isa_image)
+
+add_executable(xcc main.cpp)
+target_link_libraries(xcc PRIVATE toolchain_driver)
+install(TARGETS xcc)

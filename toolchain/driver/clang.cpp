@@ -1,0 +1,88 @@
+#include "toolchain/driver/clang.hpp"
+
+#include <algorithm>
+
+namespace toolchain::driver {
+namespace {
+
+// dp and cp offsets reach this far. With more RAM, large objects must be addressed another way.
+constexpr isa::Word small_model_reach = 256 << 10;
+
+void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+std::string clang_language(Language language) {
+  if (language == Language::assembly_with_cpp) return "assembler-with-cpp";
+  return language == Language::preprocessed_c ? "cpp-output" : "c";
+}
+
+// These come before the user's flags, which can therefore override them.
+Arguments default_flags(const Job& job) {
+  Arguments flags{"--target=xcore",
+                  "-fno-crash-diagnostics",
+                  "-Qunused-arguments",
+                  "-fdebug-default-version=4",
+                  "-Wno-unknown-warning-option",
+                  "-Wno-atomic-alignment",
+                  "-Xclang",
+                  "-fno-use-init-array"};
+
+  // A backtrace should have files and lines without being asked. Assembly for reading is better without them.
+  if (job.options.last_stage > Stage::compile) flags.emplace_back("-gline-tables-only");
+
+  const auto is_large = [](const isa::BoardTile& tile) { return tile.chip.ram_size > small_model_reach; };
+  if (std::ranges::any_of(job.board.tiles, is_large)) flags.emplace_back("-mcmodel=large");
+  return flags;
+}
+
+// clang's own <stdint.h> and <limits.h> must be found before the C library's, which they go on to include.
+Arguments standard_header_flags(const Job& job) {
+  const std::string headers = job.guest_folder + "/include";
+  return {"-isystem", job.temporary.path(), "-isystem", headers, "-idirafter", headers + "/libc"};
+}
+
+// clang would name the rule and its file after an intermediate output.
+Arguments dependency_flags(const Job& job, const Input& input) {
+  const Options& options = job.options;
+  Arguments flags = options.dependency_flags;
+  if (!options.dependency_file.empty()) append(flags, {"-MF", options.dependency_file});
+  if (!options.write_dependencies) return flags;
+
+  const bool output_is_target = !options.output.empty() && options.last_stage != Stage::preprocess;
+  const std::string target = output_is_target ? options.output : stem_of(input.path) + ".o";
+  const auto names_target = [](const std::string& flag) { return flag == "-MT" || flag == "-MQ"; };
+  if (std::ranges::none_of(flags, names_target)) append(flags, {"-MQ", target});
+  if (options.dependency_file.empty()) append(flags, {"-MF", without_extension(target) + ".d"});
+  flags.emplace_back("-MMD");
+  return flags;
+}
+
+void run_clang(const Job& job, const Input& input, const Arguments& action, const Arguments& extra) {
+  Arguments command = job.options.wrapper;
+  append(command, clang_command(job, input));
+  append(command, dependency_flags(job, input));
+  append(command, extra);
+  append(command, action);
+  run_program(command, job.options.verbose);
+}
+
+}  // namespace
+
+Arguments clang_command(const Job& job, const Input& input) {
+  Arguments command{"clang-14"};
+  append(command, default_flags(job));
+  append(command, job.options.preprocessor_flags);
+  if (job.options.standard_headers) append(command, standard_header_flags(job));
+  append(command, job.options.compiler_flags);
+  append(command, {"-x", clang_language(input.language), input.path});
+  return command;
+}
+
+void preprocess(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
+  run_clang(job, input, {"-E", "-o", output}, extra);
+}
+
+void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
+  run_clang(job, input, {"-S", "-o", output}, extra);
+}
+
+}  // namespace toolchain::driver

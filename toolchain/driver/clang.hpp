@@ -1,0 +1,20 @@
+// clang 14 is the preprocessor and the C compiler. It has an XCore code generator but no assembler or linker,
+// so it is only ever asked for text. Everything that xcc tells it is decided here.
+#pragma once
+
+#include <string>
+
+#include "toolchain/driver/job.hpp"
+
+namespace toolchain::driver {
+
+// The command that reads the input as the user's options say, less what to make of it and where to put that.
+// XC is read as C.
+Arguments clang_command(const Job& job, const Input& input);
+
+// These add the options that write the input's dependencies, if the user wants them. "-" is the standard
+// output.
+void preprocess(const Job& job, const Input& input, const std::string& output, const Arguments& extra = {});
+void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra = {});
+
+}  // namespace toolchain::driver

@@ -1,0 +1,271 @@
+#include "toolchain/driver/options.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <map>
+#include <optional>
+
+#include "isa/error.hpp"
+
+namespace toolchain::driver {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view text, Names names) { return std::ranges::find(names, text) != names.end(); }
+
+bool starts_with_one_of(std::string_view text, Names prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+void append_split(Arguments& to, std::string_view list) {
+  for (std::size_t comma = 0; comma != std::string_view::npos; list.remove_prefix(comma + 1)) {
+    comma = list.find(',');
+    to.emplace_back(list.substr(0, comma));
+  }
+}
+
+Language language_of_file(const std::string& path) {
+  if (path.ends_with(".c")) return Language::c;
+  if (path.ends_with(".i")) return Language::preprocessed_c;
+  if (path.ends_with(".xc")) return Language::xc;
+  if (path.ends_with(".S")) return Language::assembly_with_cpp;
+  if (path.ends_with(".s")) return Language::assembly;
+  if (path == "-") isa::fail("say with -x which language the standard input is in");
+  for (const std::string_view suffix : {".cpp", ".cc", ".cxx"}) {
+    if (path.ends_with(suffix)) isa::fail("{}: C++ is not supported", path);
+  }
+  if (path.ends_with(".h"))
+    isa::fail("{}: a header is not compiled by itself; include it from a source", path);
+  return Language::object;
+}
+
+std::optional<Language> language_named(const std::string& name) {
+  const std::map<std::string, std::optional<Language>> languages{
+      {"c", Language::c},
+      {"cpp-output", Language::preprocessed_c},
+      {"xc", Language::xc},
+      {"assembler-with-cpp", Language::assembly_with_cpp},
+      {"assembler", Language::assembly},
+      {"none", std::nullopt}};
+  if (!languages.contains(name)) {
+    isa::fail("-x {}: the languages are c, xc, assembler, assembler-with-cpp, cpp-output and none", name);
+  }
+  return languages.at(name);
+}
+
+// Each `read_` function takes the current argument if it is of its kind, and says whether it was.
+class Parser {
+ public:
+  explicit Parser(std::span<const std::string> arguments) : rest_(arguments) {}
+
+  Options parse() {
+    while (!rest_.empty()) {
+      argument_ = take();
+      const bool known = read_input() || read_switch() || read_vendor_option() || read_mapper_option() ||
+                         read_preprocessor_option() || read_compiler_option() || read_driver_option();
+      if (!known) isa::fail("unknown option '{}'; see xcc --help", argument_);
+    }
+    if (!board_file_.empty()) options_.target = board_file_;
+    return options_;
+  }
+
+ private:
+  std::string take() {
+    if (rest_.empty()) isa::fail("{} needs a value after it", argument_);
+    const std::string& next = rest_.front();
+    rest_ = rest_.subspan(1);
+    return next;
+  }
+
+  // The value of `-Xvalue` or `-X value`.
+  std::optional<std::string> value_of(std::string_view option) {
+    if (!argument_.starts_with(option)) return std::nullopt;
+    return argument_ == option ? take() : argument_.substr(option.size());
+  }
+
+  void stop_after(Stage stage) { options_.last_stage = std::min(options_.last_stage, stage); }
+
+  bool read_input() {
+    if (argument_.starts_with('-') && argument_ != "-") return false;
+    if (argument_.ends_with(".xn")) {
+      if (!board_file_.empty() && board_file_ != argument_) {
+        isa::fail("{} and {} both describe the board; give one", board_file_, argument_);
+      }
+      board_file_ = argument_;
+    } else {
+      options_.inputs.push_back({argument_, language_ ? *language_ : language_of_file(argument_)});
+    }
+    return true;
+  }
+
+  bool read_switch() {
+    const auto is = [&](Names names) { return is_one_of(argument_, names); };
+    if (is({"-E"})) {
+      stop_after(Stage::preprocess);
+    } else if (is({"-S"})) {
+      stop_after(Stage::compile);
+    } else if (is({"-c"})) {
+      stop_after(Stage::assemble);
+    } else if (is({"-nostdlib", "-nostartfiles", "-nodefaultlibs"})) {
+      options_.start_files &= is({"-nodefaultlibs"});
+      options_.standard_libraries &= is({"-nostartfiles"});
+    } else if (is({"-nostdinc", "-nostdlibinc"})) {
+      options_.standard_headers = false;
+      options_.preprocessor_flags.push_back(argument_);
+    } else if (is({"-save-temps", "--save-temps"})) {
+      options_.save_temps = true;
+    } else if (is({"-v", "--verbose"})) {
+      options_.verbose = true;
+    } else if (is({"-h", "--help"})) {
+      options_.show_help = true;
+    } else if (is({"--version"})) {
+      options_.show_version = true;
+    } else {
+      return is({"-pipe", "-static"});
+    }
+    return true;
+  }
+
+  bool read_vendor_option() {
+    if (argument_ == "-report") {
+      options_.report = true;
+    } else if (const auto joined = value_of("-target=")) {
+      options_.target = *joined;
+    } else if (argument_ == "-target") {
+      options_.target = take();
+    } else if (argument_ == "-fcomment-asm") {
+      options_.compiler_flags.emplace_back("-fverbose-asm");
+    } else {
+      // The board says what the processor is, code is always single issue, and arguments need no buffer.
+      return starts_with_one_of(argument_, {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes="}) ||
+             is_one_of(argument_, {"-mno-dual-issue", "-fschedule", "-fno-schedule"});
+    }
+    return true;
+  }
+
+  bool read_mapper_option() {
+    if (is_one_of(argument_, {"-Xmapper", "-Xlinker"})) {
+      options_.mapper_flags.push_back(take());
+    } else if (starts_with_one_of(argument_, {"-Wm,", "-Wl,"})) {
+      append_split(options_.mapper_flags, std::string_view(argument_).substr(4));
+    } else if (const auto folder = value_of("-L")) {
+      options_.library_folders.push_back(*folder);
+    } else if (const auto library = value_of("-l")) {
+      options_.inputs.push_back({*library, Language::library});
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // <platform.h> lasts only as long as xcc runs, so system headers are never listed as dependencies.
+  bool read_dependency_option() {
+    if (is_one_of(argument_, {"-M", "-MM"})) {
+      stop_after(Stage::preprocess);
+      options_.preprocessor_flags.emplace_back("-MM");
+    } else if (is_one_of(argument_, {"-MD", "-MMD"})) {
+      options_.write_dependencies = true;
+    } else if (is_one_of(argument_, {"-MP", "-MG"})) {
+      options_.dependency_flags.push_back(argument_);
+    } else if (const auto file = value_of("-MF")) {
+      options_.dependency_file = *file;
+    } else if (starts_with_one_of(argument_, {"-MT", "-MQ"})) {
+      const std::string option = argument_.substr(0, 3);
+      options_.dependency_flags.insert(options_.dependency_flags.end(), {option, *value_of(option)});
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool read_preprocessor_option() {
+    Arguments& flags = options_.preprocessor_flags;
+    for (const char* option :
+         {"-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter"}) {
+      if (const auto value = value_of(option)) {
+        flags.insert(flags.end(), {option, *value});
+        if (argument_.starts_with("-I")) options_.include_folders.push_back(*value);
+        return true;
+      }
+    }
+    if (!is_one_of(argument_, {"-P", "-C", "-CC", "-H", "-dM", "-dD", "-undef"}))
+      return read_dependency_option();
+    flags.push_back(argument_);
+    return true;
+  }
+
+  bool read_compiler_option() {
+    Arguments& flags = options_.compiler_flags;
+    if (is_one_of(argument_, {"-Xclang", "-mllvm"})) {
+      flags.insert(flags.end(), {argument_, take()});
+      return true;
+    }
+    if (argument_ == "-fsyntax-only") stop_after(Stage::preprocess);
+    if (!starts_with_one_of(argument_, {"-O", "-g", "-W", "-f", "-std=", "-pedantic", "-mcmodel="}) &&
+        !is_one_of(argument_, {"-w", "-ansi"})) {
+      return false;
+    }
+    flags.push_back(argument_);
+    return true;
+  }
+
+  bool read_driver_option() {
+    if (argument_ == "-wrapper") {
+      append_split(options_.wrapper, take());
+    } else if (const auto output = value_of("-o")) {
+      options_.output = *output;
+    } else if (const auto name = value_of("-x")) {
+      language_ = language_named(*name);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::span<const std::string> rest_;
+  std::string argument_;
+  std::optional<Language> language_;
+  std::string board_file_;
+  Options options_;
+};
+
+}  // namespace
+
+Options parse_options(std::span<const std::string> arguments) {
+  Options options = Parser(arguments).parse();
+  const auto sources = std::ranges::count_if(
+      options.inputs, [](const Input& input) { return input.language < Language::object; });
+  if (options.last_stage != Stage::map && !options.output.empty() && sources > 1) {
+    isa::fail("-o names one file, but with -c, -S or -E each of the {} sources makes its own", sources);
+  }
+  return options;
+}
+
+std::string_view usage() {
+  return R"(usage: xcc [OPTION...] FILE...
+Builds an XE executable from C (.c), XC (.xc), assembly (.S, .s), objects (.o) and archives (.a).
+
+  -o FILE             write the output there (default a.xe)
+  -E, -S, -c          stop after preprocessing, compiling or assembling
+  -target=NAME        build for that board, or for the one in a .xn FILE (default: one XS1-L tile)
+  -O0 -O1 -O2 -O3 -Os optimise
+  -g, -g0             full debug information, or none (default: files and lines)
+  -D NAME[=VALUE], -U NAME, -I FOLDER, -include FILE
+                      as for any C preprocessor
+  -W..., -f..., -std=...
+                      passed to clang
+  -MMD, -MP, -MF FILE, -MT TARGET
+                      write dependencies for make
+  -x LANGUAGE         the files that follow are c, xc, assembler or assembler-with-cpp
+  -L FOLDER, -l NAME  link with libNAME.a
+  -nostartfiles       leave out the start-up code; -nostdlib leaves out the libraries too
+  -report             print the threads, timers, channel ends, memory and stacks used
+  -Xmapper ARGUMENT   passed to the mapper, as in -Xmapper --map -Xmapper FILE
+  -save-temps         keep the .i, .s and .o files, in the working directory
+  -v                  print each command
+  --version, --help
+)";
+}
+
+}  // namespace toolchain::driver

@@ -1,0 +1,66 @@
+// xcc's command line is gcc's, with XMOS's additions. It is not the kind that an option library can read:
+// values are joined to their options, order matters, and whole families are passed on to another tool unseen.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace toolchain::driver {
+
+using Arguments = std::vector<std::string>;
+
+enum class Language {
+  c,
+  preprocessed_c,
+  xc,
+  assembly_with_cpp,
+  assembly,
+  object,   // or archive: anything that only the mapper reads
+  library,  // -lNAME, with the name as its path
+};
+
+struct Input {
+  std::string path;  // "-" is the standard input
+  Language language;
+  bool operator==(const Input&) const = default;
+};
+
+// The last stage to run.
+enum class Stage { preprocess, compile, assemble, map };
+
+struct Options {
+  Stage last_stage = Stage::map;
+  std::vector<Input> inputs;
+  std::string output;  // empty for the usual name
+
+  std::string target;  // a board's name, or the path of an XN file
+  Arguments include_folders;
+  Arguments library_folders;
+
+  Arguments preprocessor_flags;  // -D, -I, -include...
+  Arguments compiler_flags;      // -O, -g, -W, -f, -std...
+  Arguments mapper_flags;        // what followed -Xmapper and -Wl,
+  Arguments wrapper;             // a command to run clang under
+
+  bool write_dependencies = false;  // -MD and -MMD
+  std::string dependency_file;      // -MF
+  Arguments dependency_flags;       // -MP, -MT and -MQ
+
+  bool standard_headers = true;
+  bool standard_libraries = true;
+  bool start_files = true;
+  bool save_temps = false;
+  bool report = false;
+  bool verbose = false;
+  bool show_help = false;
+  bool show_version = false;
+};
+
+// Throws isa::Error if an option is unknown, or the options contradict each other.
+Options parse_options(std::span<const std::string> arguments);
+
+std::string_view usage();
+
+}  // namespace toolchain::driver

@@ -1,0 +1,63 @@
+#include "toolchain/driver/translate.hpp"
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "toolchain/assembler/assembler.hpp"
+#include "toolchain/driver/clang.hpp"
+
+namespace toolchain::driver {
+namespace {
+
+std::string c_to_assembly(const Job& job, const Input& source) {
+  if (job.options.save_temps && source.language == Language::c) {
+    preprocess(job, source, job.intermediate(source, ".i"), {"-w"});
+  }
+  const std::string output = job.temporary.path() + "/compiled.s";
+  compile(job, source, output);
+  return isa::read_text(output);
+}
+
+std::string preprocessed_assembly(const Job& job, const Input& source) {
+  const std::string output = job.temporary.path() + "/preprocessed.s";
+  preprocess(job, source, output);
+  return isa::read_text(output);
+}
+
+bool is_hand_written(const Input& source) {
+  return source.language == Language::assembly || source.language == Language::assembly_with_cpp;
+}
+
+}  // namespace
+
+std::string to_assembly(const Job& job, const Input& source) {
+  switch (source.language) {
+    case Language::c:
+    case Language::preprocessed_c: return c_to_assembly(job, source);
+    case Language::assembly_with_cpp: return preprocessed_assembly(job, source);
+    case Language::assembly: return isa::read_text(source.path);
+    default: isa::fail("{}: this is not a source that xcc can translate", source.path);
+  }
+}
+
+Object to_object(const Job& job, const Input& source) {
+  const std::string text = to_assembly(job, source);
+
+  // Messages about a compiler's output can name a file only if the user has kept one.
+  std::string name = is_hand_written(source) ? source.path : source.path + " (as assembly)";
+  if (job.options.save_temps && source.language != Language::assembly) {
+    name = job.intermediate(source, ".s");
+    isa::write_file(name, text);
+  }
+
+  AssemblerOptions options{.architecture = job.board.tiles.front().chip.architecture,
+                           .include_directories = job.options.include_folders,
+                           .line_info = is_hand_written(source)};
+  try {
+    return assemble(text, name, options);
+  } catch (const isa::Error& messages) {
+    fmt::print(stderr, "{}\n", messages.what());
+    throw Reported();
+  }
+}
+
+}  // namespace toolchain::driver
