@@ -39,4 +39,14 @@ awk '/^\./ { print "illegal"; next }
     print }' ours >spelt
 same "$(wc -l <spelt)" "$(wc -l <words)"
 
+# The one deliberate difference. LLVM reads the token of `chkct` as a bit position, so that 0, 9, 10 and 11 become 32,
+# 16, 24 and 32. It is a plain number, as for `outct`, which is how LLVM's own code generator uses it.
 paste -d'|' words spelt theirs | awk -F'|' '$2 != $3' >differences
+same "$(grep -cE '\|chkct res\[r[0-9]+\], (0|9|10|11)\|chkct ' differences)" $((12 * 4))
+same "$(wc -l <differences)" $((12 * 4))
+(($(grep -vc illegal spelt) > 60000)) || die "too few of the words are instructions"
+
+# A few instructions can be encoded in two ways, such as a branch back by 0, so compare the text and not the bits.
+xas -o again.o - <ours
+without_formats() { sed -E 's/ \((l?)[a-z0-9]+\) */ \1 /; s/^ldw l? r11, cp/ldw r11, cp/'; }
+diff <(without_formats <ours) <(instructions again.o | without_formats) >changed || die "$(head changed)"
