@@ -60,12 +60,16 @@ class ChannelAccess {
 
  private:
   Outcome make_room(unsigned count) {
+    end_.user = thread_.number;
     if (end_.destination == ResourceId{}) return Outcome::trap(Exception::link_error, raw(id_));
     if (tile_.channels.prepare_to_send(number_, count)) return Outcome::next();
     return pause(tile_, thread_, WaitReason::output, id_, count);
   }
 
-  bool has_arrived(unsigned count) const { return end_.decided_at(count) <= tile_.now; }
+  bool has_arrived(unsigned count) {
+    end_.user = thread_.number;
+    return end_.decided_at(count) <= tile_.now;
+  }
   Outcome await(unsigned count) {
     return pause(tile_, thread_, count == 1 ? WaitReason::token : WaitReason::word, id_);
   }

@@ -24,6 +24,7 @@ struct Notice {
   Address old_sp{};  // for the two stack notices: sp before the instruction
   Word old_guard{};  // for `guard_store`: what the word held
   unsigned parent = 0;
+  bool fresh_sp = false;  // for `thread_started`: its sp was set for this life, and is not left from another
 
   bool operator==(const Notice&) const = default;
 };

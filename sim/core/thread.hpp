@@ -103,6 +103,7 @@ struct Thread : Context {
   Wait wait;
   std::uint64_t paused_cycles = 0;  // in waits that have ended; see `Tile::paused_cycles`
   StackBounds stack;
+  bool fresh_sp = false;  // `init t:sp` has been done since the thread was allocated
 
   // In fast mode a thread stays in the rotation while it waits for input or output.
   bool keeps_slot() const { return (sr & status::fast) != 0 && wait.reason >= WaitReason::timer; }

@@ -31,7 +31,8 @@ void let_go(Tile& tile, Thread& t, const Thread& by) {
                             .thread = t.number,
                             .cycle = tile.now,
                             .pc = by.pc,
-                            .parent = t.synchroniser == ResourceId{} ? by.number : master_of(tile, t)});
+                            .parent = t.synchroniser == ResourceId{} ? by.number : master_of(tile, t),
+                            .fresh_sp = t.fresh_sp});
   }
   wake(tile, t, tile.now + Synchroniser::wake);
 }
@@ -123,6 +124,7 @@ Outcome set_up_thread(Tile& tile, const Thread& t, const isa::Instruction& i) {
       break;
     case tinitsp:
       other->r[Context::sp] = value;
+      other->fresh_sp = true;
       other->paused_cycles = tile.paused_cycles(other->number);
       other->wait.reason = WaitReason::start;  // on a new stack it begins a new life
       break;
@@ -146,6 +148,7 @@ ResourceId allocate_thread(Tile& tile) {
     t.sr = 0;
     t.buffered = 0;
     t.stack = {};
+    t.fresh_sp = false;
     pause(tile, t, WaitReason::start);
     return resource_id(ResourceType::thread, t.number);
   }

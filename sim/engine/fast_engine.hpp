@@ -10,7 +10,7 @@ namespace sim {
 
 class FastEngine : public Engine {
  public:
-  explicit FastEngine(Tile& tile) : tile_(tile), ahead_(tile) {}
+  FastEngine(Tile& tile, bool compiles) : tile_(tile), ahead_(tile, compiles) {}
 
   void run(Cycle until) override;
   Cycle next_action() override;

@@ -68,12 +68,15 @@ class RunAhead::EarlyRam {
   Word size_;
 };
 
-unsigned RunAhead::interpret(Thread& t, unsigned budget) {
+// Takes its slots from the budget. Returns true if it stopped only to offer a branch target to the compiler.
+bool RunAhead::interpret(Thread& t, unsigned& budget) {
   EarlyRam ram(*this, t);
   const Address base = tile_.memory.base();
   const unsigned buffer_words = tile_.chip.buffer_words;
-  unsigned slots = 0;
-  for (; slots < budget; ++slots) {
+  const bool compiles = compiler_.has_value();
+  unsigned left = budget;
+  bool offers = false;
+  for (; left != 0 && !offers; --left) {
     const Decoded& decoded = code_.at(t.pc - base);
     if (!decoded.can_run_ahead()) [[unlikely]] {
       // Code that somebody may be writing can be decoded only in the present.
@@ -99,9 +102,11 @@ unsigned RunAhead::interpret(Thread& t, unsigned budget) {
       break;
     }
     retire(t, decoded, outcome, buffer_words);
+    offers = compiles && outcome.kind == Outcome::Kind::jump;
   }
   runs_[t.number].log_end = ram.log_end;
-  return slots;
+  budget = left;
+  return offers;
 }
 
 }  // namespace sim

@@ -15,11 +15,14 @@ class Ownership {
  public:
   enum Right : std::uint8_t { read = 1, write = 2 };
 
+  // After the rights for the last word of RAM come this many zeros, so a short offset needs no range check.
+  static constexpr Word margin = 1 << 16;
+
   explicit Ownership(Word words)
-      : words_(words), rights_(std::size_t{words} * max_threads), holders_(words) {}
+      : stride_(words + margin), rights_(std::size_t{stride_} * max_threads), holders_(words) {}
 
   // One byte of `Right`s for each word.
-  std::uint8_t* rights_of(unsigned thread) { return &rights_[std::size_t{thread} * words_]; }
+  std::uint8_t* rights_of(unsigned thread) { return &rights_[std::size_t{thread} * stride_]; }
 
   // The other threads whose rights stand in the way.
   unsigned rivals(unsigned thread, Word word, Right wanted) const {
@@ -37,7 +40,7 @@ class Ownership {
     std::uint8_t readers, writer;  // a writer is a reader too
   };
 
-  Word words_;
+  Word stride_;
   ZeroedArray<std::uint8_t> rights_;
   ZeroedArray<Holders> holders_;
 };

@@ -13,11 +13,13 @@ constexpr unsigned min_budget = 32, max_rest = 255;
 
 }  // namespace
 
-RunAhead::RunAhead(Tile& tile)
+RunAhead::RunAhead(Tile& tile, bool compiles)
     : tile_(tile),
       ownership_(tile.memory.size() / 4),
       code_(tile.memory.size()),
-      logs_(std::size_t{max_threads} * log_size) {}
+      logs_(std::size_t{max_threads} * log_size) {
+  if (compiles) compiler_.emplace(tile, code_);
+}
 
 // After each run that did not pay, the thread stays in step for twice as long.
 void RunAhead::judge(Run& run, unsigned useful_slots) {
@@ -38,6 +40,7 @@ bool RunAhead::run(Thread& t) {
   run.checkpoint = t;
   run.log_end = log_of(t.number);
   owed[t.number] = run.slots = advance(t, run.budget);
+  // A thread that keeps being rewound is not excused by how far it gets first.
   if (run.slots < worthwhile_slots || run.budget > min_budget) judge(run, run.slots);
   return run.slots != 0;
 }
@@ -109,6 +112,7 @@ const Decoded& RunAhead::decode(Address pc) {
 void RunAhead::forget_code(Word word) {
   rewind_all();
   code_.forget(word);
+  if (compiler_) compiler_->forget(word);
 }
 
 void RunAhead::forget_touched_code() {
@@ -120,6 +124,16 @@ void RunAhead::forget_touched_code() {
   }
 }
 
-unsigned RunAhead::advance(Thread& t, unsigned budget) { return interpret(t, budget); }
+// Uses exactly the budget, unless it comes to something that must wait for the present. Returns the slots
+// used.
+unsigned RunAhead::advance(Thread& t, unsigned budget) {
+  unsigned left = budget;
+  do {
+    if (compiler_ && compiler_->is_ready_for(t)) {
+      left -= compiler_->run(t, ownership_.rights_of(t.number), runs_[t.number].log_end, left);
+    }
+  } while (interpret(t, left));
+  return budget - left;
+}
 
 }  // namespace sim

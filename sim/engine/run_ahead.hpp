@@ -7,25 +7,21 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "sim/core/tile.hpp"
+#include "sim/engine/compiler.hpp"
 #include "sim/engine/decode_cache.hpp"
 #include "sim/engine/ownership.hpp"
 #include "sim/engine/schedule.hpp"
 
 namespace sim {
 
-// What a word held before a store that may have to be undone.
-struct Undo {
-  Word word;
-  Word old;
-};
-
 class RunAhead {
  public:
   static constexpr unsigned max_slots = 1 << 14;
 
-  explicit RunAhead(Tile& tile);
+  RunAhead(Tile& tile, bool compiles);
 
   OwedSlots owed{};
 
@@ -73,7 +69,7 @@ class RunAhead {
   void rewind(Thread& t);
   static void judge(Run& run, unsigned useful_slots);
   unsigned advance(Thread& t, unsigned budget);
-  unsigned interpret(Thread& t, unsigned budget);
+  bool interpret(Thread& t, unsigned& budget);
 
   void take(unsigned thread, Word word, Ownership::Right wanted);
   bool take_early(const Thread& t, Word word, Ownership::Right wanted);
@@ -91,6 +87,7 @@ class RunAhead {
   Tile& tile_;
   Ownership ownership_;
   DecodeCache code_;
+  std::optional<Compiler> compiler_;
   ZeroedArray<Undo> logs_;
   std::array<Run, max_threads> runs_;
   const Decoded outside_ram_{.kind = Decoded::Kind::outside_ram};

@@ -33,7 +33,8 @@ struct ChannelEnd {
   static constexpr Sender from_switch = 32, nobody = 0xff;
 
   bool in_use = false;
-  std::uint8_t waiters = 0;  // bit n: thread n is paused here
+  std::uint8_t waiters = 0;      // bit n: thread n is paused here
+  std::optional<unsigned> user;  // the last thread to have tried input or output here
 
   ResourceId destination{};
   Word network = 0;

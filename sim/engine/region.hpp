@@ -1,0 +1,72 @@
+// The part of compiling that is the same for every host: which code to take, and what it costs in slots.
+//
+// Whether an instruction is preceded by a fetch no-op depends only on its address and on W, the number of
+// words in the instruction buffer. So a place in compiled code is the pair of them, and along a run of
+// instructions the rules of sim/core/fetch.hpp give every W and every no-op before the code runs.
+#pragma once
+
+#include <bit>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "isa/chip.hpp"
+#include "sim/engine/decode_cache.hpp"
+
+namespace sim {
+
+// An address and a W, as an index into a table of all such pairs.
+enum class Place : Word {};
+
+class Places {
+ public:
+  explicit Places(const isa::Chip& chip)
+      : base_(chip.ram_base), halfwords_(chip.ram_size / 2), shift_(std::bit_width(chip.buffer_words)) {}
+
+  Place at(Address pc, unsigned buffered) const { return Place{(pc - base_) / 2 << shift_ | buffered}; }
+  Address pc(Place place) const { return base_ + 2 * (raw(place) >> shift_); }
+  unsigned buffered(Place place) const { return raw(place) & ((1U << shift_) - 1); }
+
+  unsigned shift() const { return shift_; }
+  std::size_t count() const { return std::size_t{halfwords_ + 1} << shift_; }  // the end of RAM is one too
+
+ private:
+  Address base_;
+  Word halfwords_;
+  unsigned shift_;
+};
+
+struct Cost {
+  unsigned slots = 0;
+  unsigned fetch_no_ops = 0;  // among them
+};
+
+// Instructions that run one after another. Only the last may branch.
+struct Block {
+  struct Step {
+    Place place;  // before any fetch no-op that the instruction needs
+    Address next;
+    Decoded decoded;
+    Cost before;  // of the steps before it
+  };
+
+  std::vector<Step> steps;
+  Cost cost;
+  std::optional<Place> taken;      // where the last instruction's offset leads
+  std::optional<Place> following;  // where the thread goes if it does not branch
+
+  Place entry() const { return steps.front().place; }
+};
+
+// What the planner needs to know of the compiler.
+struct RegionLimits {
+  std::function<bool(const isa::Instruction&)> can_translate;
+  std::function<bool(Place)> is_compiled;
+};
+
+// The blocks that can be reached from `entry` by branches, calls and the returns from those calls, as far as
+// they have ever run. The first starts at `entry`; there are none if its instruction cannot be translated.
+std::vector<Block> plan_region(const isa::Chip& chip, const DecodeCache& code, Place entry,
+                               const RegionLimits& limits);
+
+}  // namespace sim

@@ -1,0 +1,110 @@
+// The fast engine against the reference engine. Both run the same random program and are cut at the same
+// random cycles; they must post the same notices, and be in the same state whenever anyone looks.
+#include <catch2/catch.hpp>
+#include <cstdlib>
+#include <random>
+
+#include "sim/engine/engine.hpp"
+#include "tests/sim/engine/random_program.hpp"
+
+namespace {
+
+using namespace sim;
+
+constexpr Cycle run_length{120'000};
+
+// XSIM_SEEDS asks for a longer sweep.
+unsigned seed_count() {
+  const char* wanted = std::getenv("XSIM_SEEDS");
+  return wanted != nullptr ? std::stoul(wanted) : 24;
+}
+
+class Machine {
+ public:
+  Machine(Tile start, EngineKind kind) : tile(std::move(start)), engine(make_engine(kind, tile)) {}
+
+  Tile tile;
+  std::unique_ptr<Engine> engine;
+  std::vector<Notice> notices;
+
+  // Answers notices as a stack checker would, by moving the bounds to just round the thread's sp.
+  void run(Cycle until) {
+    while (tile.now < until) {
+      const Cycle promised = tile.now + 1000 < until ? engine->next_action() : tile.now;
+      engine->run(until);
+      for (const Notice& notice : std::exchange(tile.notices, {})) {
+        if (notice.cycle < promised) FAIL("a notice came before the engine's next action");
+        notices.push_back(notice);
+        Thread& t = tile.threads[notice.thread];
+        if (notice.kind == Notice::Kind::sp_out_of_bounds) {
+          t.stack.lowest_sp = t.stack.guard = Address{t.r[Context::sp]};
+          t.stack.highest_sp = t.stack.lowest_sp + 40;
+        }
+      }
+    }
+  }
+};
+
+void require_same_state(const Tile& got, const Tile& want) {
+  REQUIRE(raw(got.now) == raw(want.now));
+  for (unsigned n = 0; n < max_threads; ++n) {
+    INFO("thread " << n << " at cycle " << raw(want.now));
+    REQUIRE(raw(got.threads[n].pc) == raw(want.threads[n].pc));
+    REQUIRE(got.threads[n].r == want.threads[n].r);
+    REQUIRE((got.threads[n] == want.threads[n]));
+  }
+  REQUIRE((got.memory.bytes() == want.memory.bytes()));
+  REQUIRE((got.pipeline == want.pipeline));
+  REQUIRE((got.channels == want.channels));
+  REQUIRE((got.ports == want.ports));
+}
+
+void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads) {
+  INFO("seed " << seed << ", " << threads << " threads");
+  const Tile start = tests::random_program(chip, seed * max_threads + threads, threads);
+  std::array machines{std::make_unique<Machine>(start, EngineKind::reference),
+                      std::make_unique<Machine>(start, EngineKind::interpreter),
+                      std::make_unique<Machine>(start, EngineKind::fast)};
+  const Machine& reference = *machines[0];
+
+  std::mt19937 random(seed);
+  for (Cycle cut{0}; cut < run_length;) {
+    cut += 1 + random() % (2U << random() % 16);
+    const bool looks = cut >= run_length || random() % 2 == 0;
+    const bool bounds = seed % 3 == 0 && looks && random() % 4 == 0;
+    for (const auto& machine : machines) {
+      machine->run(cut);
+      if (looks) machine->engine->settle();
+      if (bounds) machine->tile.threads[raw(cut) % threads].stack.highest_sp = Address{0};
+      if (looks) require_same_state(machine->tile, reference.tile);
+    }
+  }
+  for (const auto& machine : machines) REQUIRE((machine->notices == reference.notices));
+}
+
+}  // namespace
+
+TEST_CASE("the fast engine cannot be told from the reference engine") {
+  for (unsigned seed = 0; seed < seed_count(); ++seed) {
+    for (unsigned threads = 1; threads <= max_threads; ++threads) compare_engines({}, seed, threads);
+  }
+}
+
+TEST_CASE("nor can it on a chip with another pipeline depth or buffer size") {
+  for (unsigned seed = 0; seed < seed_count(); ++seed) {
+    const isa::Chip chip{.pipeline_depth = 1 + seed % 9, .buffer_words = 2 + seed % 7};
+    compare_engines(chip, seed, 1 + seed % max_threads);
+  }
+}
+
+TEST_CASE("a copy of a settled tile is a snapshot from which the run repeats") {
+  Machine original(tests::random_program({}, 7, 5), EngineKind::fast);
+  original.run(Cycle{30'000});
+  original.engine->settle();
+  Machine copy(original.tile, EngineKind::fast);
+  for (Machine* machine : {&original, &copy}) {
+    machine->run(Cycle{60'000});
+    machine->engine->settle();
+  }
+  require_same_state(copy.tile, original.tile);
+}

@@ -1,0 +1,350 @@
+#include "tests/sim/engine/random_program.hpp"
+
+#include <array>
+#include <functional>
+#include <random>
+
+#include "tests/support/code_builder.hpp"
+
+namespace tests {
+namespace {
+
+using enum isa::Op;
+using isa::Op;
+using isa::Word;
+using Label = CodeBuilder::Label;
+
+// r0 to r7 hold data, and r11 is scratch.
+constexpr unsigned data_registers = 8, own_data = 8, own_channel = 9, own_timer = 10, scratch = 11;
+constexpr unsigned sp = isa::reg_sp;
+
+// In words from dp. Each thread has an area with its own data at the bottom and its stack at the top.
+constexpr Word shared_words = 8, areas = 64, area_words = 256, frame_words = 6;
+constexpr Word data_offset = 0x8000;
+constexpr Word lock_id = 0x5, port_id = 0x80000;
+
+class Generator {
+ public:
+  Generator(const isa::Chip& chip, unsigned seed, unsigned threads)
+      : chip_(chip), random_(seed), threads_(threads), code_(chip.ram_base, chip.architecture) {
+    for (unsigned& weight : hazard_weights_) weight = below(3) == 0 ? 1 + below(4) : 0;
+    calm_ = 1U << below(9);
+  }
+
+  sim::Tile generate() {
+    sim::Tile tile(chip_);
+    const Label main = code_.new_label();
+    write_start_up(main);
+    write_handlers(main);
+    for (unsigned i = 0; i < 4; ++i) write_function();
+    write_main(main);
+    tile.memory.write(chip_.ram_base, code_.finish());
+    for (Word i = 0; i < areas + 8 * area_words; ++i)
+      tile.memory.write_word(chip_.ram_base + data_offset + 4 * i, value());
+    if (below(4) == 0) tile.watch(code_.address_of(functions_[0]));
+    tile.start(chip_.ram_base);
+    return tile;
+  }
+
+ private:
+  unsigned below(unsigned limit) { return random_() % limit; }
+  unsigned reg() { return below(data_registers); }
+  template <typename T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+  Word value() {
+    return below(2) == 0 ? random_() : one_of<Word>({0, 1, 5, 31, 32, 33, 0x80000000, 0xffffffff});
+  }
+  Word bit_position() { return one_of<Word>({1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32}); }
+
+  void constant(unsigned r, Word value) {
+    code_.emit(ldc, {r}, value >> 16);
+    code_.emit(shli, {r, r}, 16);
+    code_.emit(ldc, {scratch}, value & 0xffff);
+    code_.emit(or_, {r, r, scratch});
+  }
+
+  // Thread 0 starts the others, some with a synchroniser and some without. Channel end n sends to n + 1.
+  void write_start_up(Label main) {
+    const Label begin = code_.new_label();
+    constant(0, raw(chip_.ram_base) + data_offset);
+    code_.emit(getr, {1}, 5);
+    code_.emit(getr, {1}, 3);
+    constant(2, port_id);
+    code_.emit(setci, {2}, 8);
+    for (unsigned i = 0; i < threads_; ++i) code_.emit(getr, {2}, 2);
+    for (unsigned i = 1; i < threads_; ++i) {
+      const bool is_slave = below(2) == 0;
+      is_slave ? code_.emit(getst, {2, 1}) : code_.emit(getr, {2}, 4);
+      code_.emit(tsetr, {2, 0, 0});
+      code_.emit(ldap, {scratch}, begin);
+      code_.emit(tinitpc, {2, scratch});
+      if (!is_slave) code_.emit(tstart, {2});
+    }
+    code_.emit(msync, {1});
+
+    code_.bind(begin);
+    code_.emit(setdp, {0});
+    code_.emit(setcp, {0});
+    code_.emit(getid, {scratch});
+    code_.emit(addi, {1, scratch}, 0);
+    code_.emit(ldc, {2}, area_words);
+    code_.emit(mul, {2, 2, 1});
+    code_.emit(ldawdp, {own_data}, areas);
+    code_.emit(ldawf, {own_data, own_data, 2});
+    code_.emit(shli, {own_channel, 1}, 8);
+    code_.emit(addi, {own_channel, own_channel}, 2);
+    code_.emit(addi, {1, 1}, 1);
+    code_.emit(ldc, {2}, threads_);
+    code_.emit(remu, {1, 1, 2});
+    code_.emit(shli, {1, 1}, 8);
+    code_.emit(addi, {1, 1}, 2);
+    code_.emit(setd, {own_channel, 1});
+    code_.emit(getr, {own_timer}, 1);
+    code_.emit(ldap, {scratch}, trap_handler_);
+    code_.emit(setkep, {scratch});
+    code_.emit(bu, {}, main);
+  }
+
+  // An exception starts the main loop again. An interrupt disables itself and returns.
+  void write_handlers(Label main) {
+    code_.align(128);
+    code_.bind(trap_handler_);
+    code_.emit(getet, {scratch});
+    code_.emit(add, {0, 0, scratch});
+    code_.emit(bu, {}, main);
+    code_.align(64);
+    code_.emit(bu, {}, main);
+    code_.bind(interrupt_handler_);
+    code_.emit(edu, {own_timer});
+    code_.emit(addi, {reg(), reg()}, 3);
+    code_.emit(kret);
+  }
+
+  void write_function() {
+    const Label entry = code_.mark();
+    const bool is_leaf = below(3) == 0;
+    is_leaf ? code_.emit(extsp, {}, frame_words) : code_.emit(entsp, {}, frame_words);
+    write_statements(2 + below(20), !is_leaf);
+    if (is_leaf) code_.emit(ldawsp, {sp}, frame_words);
+    code_.emit(retsp, {}, is_leaf ? 0 : frame_words);
+    functions_.push_back(entry);
+  }
+
+  void write_main(Label main) {
+    code_.bind(main);
+    code_.emit(ldc, {scratch}, area_words - 2 * frame_words);
+    code_.emit(ldawf, {scratch, own_data, scratch});
+    code_.emit(setsp, {scratch});
+    const Label loop = code_.mark();
+    write_statements(10 + below(60), true);
+    code_.emit(bu, {}, loop);
+  }
+
+  void write_statements(unsigned count, bool may_call) {
+    for (unsigned i = 0; i < count; ++i) {
+      if (below(calm_) == 0) write_hazard();
+      switch (below(12)) {
+        case 0: write_branch(); break;
+        case 1: may_call ? write_call() : write_jump_table(); break;
+        case 2: write_loop(); break;
+        case 3:
+        case 4:
+        case 5: write_access(own_data); break;
+        case 6:
+          code_.emit(one_of({ldwsp, stwsp, ldawsp}), {reg()}, 1 + below(frame_words - 1), 2 + 2 * below(2));
+          break;
+        default: write_arithmetic();
+      }
+    }
+  }
+
+  void write_arithmetic() {
+    switch (below(9)) {
+      case 0:
+        return code_.emit(one_of({add, sub, eq, lss, lsu, and_, or_, xor_, mul}), {reg(), reg(), reg()});
+      case 1:
+        return code_.emit(one_of({shl, shr, ashr, ldawf, ldawb, lda16f, lda16b, crc32}),
+                          {reg(), reg(), reg()});
+      case 2: return code_.emit(one_of({addi, subi, eqi, ldawfi, ldawbi}), {reg(), reg()}, below(12));
+      case 3: return code_.emit(one_of({shli, shri, ashri}), {reg(), reg()}, bit_position());
+      case 4:
+        return code_.emit(one_of({neg, not_, andnot, sext, zext, mkmsk, bitrev, byterev, clz}),
+                          {reg(), reg()});
+      case 5: return code_.emit(one_of({sexti, zexti, mkmski}), {reg()}, bit_position());
+      case 6: return code_.emit(one_of({ldc, ldawdp}), {reg()}, below(2) == 0 ? below(40) : below(0x10000));
+      case 7: return code_.emit(ldwcp, {reg()}, shared_words + below(areas - shared_words));
+      default:
+        if (below(2) == 0) return code_.emit(one_of({maccu, maccs, crc8}), {reg(), reg(), reg(), reg()});
+        if (below(2) == 0) return code_.emit(one_of({ladd, lsub}), {reg(), reg(), reg(), reg(), reg()});
+        return code_.emit(lmul, {reg(), reg(), reg(), reg(), reg(), reg()});
+    }
+  }
+
+  void write_access(unsigned base) {
+    if (below(2) == 0) return code_.emit(one_of({ldwi, stwi}), {reg(), base}, below(12));
+    const unsigned index = reg();
+    code_.emit(zexti, {index}, 3);
+    code_.emit(one_of({ldw, stw, ld16s, st16, ld8u, st8}), {reg(), base, index});
+  }
+
+  void write_branch() {
+    const Label skip = code_.new_label();
+    code_.emit(one_of({bt, bf}), {reg()}, skip, 2 + 2 * below(2));
+    for (unsigned i = below(4); i > 0; --i) write_arithmetic();
+    code_.bind(skip);
+  }
+
+  void write_loop() {
+    code_.emit(ldc, {scratch}, 1 + below(12));
+    const Label top = code_.mark();
+    for (unsigned i = below(4); i > 0; --i) below(2) == 0 ? write_arithmetic() : write_access(own_data);
+    code_.emit(subi, {scratch, scratch}, 1);
+    code_.emit(bt, {scratch}, top, 2);
+  }
+
+  void write_jump_table() {
+    code_.emit(addi, {scratch, reg()}, 0);
+    code_.emit(zexti, {scratch}, 2);
+    code_.emit(bru, {scratch});
+    for (unsigned i = 0; i < 3; ++i) code_.emit(addi, {reg(), reg()}, i + 1);
+  }
+
+  void write_call() {
+    if (functions_.empty()) return;
+    const Label callee = functions_[below(functions_.size())];
+    if (below(3) != 0) return code_.emit(bl, {}, callee);
+    code_.emit(ldap, {scratch}, callee);
+    code_.emit(bla, {scratch});
+  }
+
+  // Some hazards are taken only when the low bits of a register are zero, which lets compiled code meet them
+  // after it has run for a while.
+  void write_hazard() {
+    const unsigned kind = below(hazard_weights_.size());
+    if (below(4) >= hazard_weights_[kind]) return;
+    const Label skip = code_.new_label();
+    if (below(2) == 0) {
+      code_.emit(ldwi, {scratch, own_data}, 0);
+      code_.emit(addi, {scratch, scratch}, 1);
+      code_.emit(stwi, {scratch, own_data}, 0);
+      code_.emit(zexti, {scratch}, 1 + below(8));
+      code_.emit(bt, {scratch}, skip);
+    }
+    write_hazard(kind);
+    code_.bind(skip);
+  }
+
+  void write_hazard(unsigned kind) {
+    switch (kind) {
+      case 0: return code_.emit(one_of({ldwdp, stwdp}), {reg()}, below(shared_words));
+      case 1:  // another thread's data
+        code_.emit(ldawdp, {scratch}, areas + below(threads_) * area_words);
+        return write_access(scratch);
+      case 2:  // or its stack
+        return code_.emit(one_of({ldwdp, ldwdp, stwdp}), {reg()},
+                          areas + (1 + below(threads_)) * area_words - 1 - below(4 * frame_words));
+      case 3: return write_self_modification();
+      case 4: return write_trap();
+      case 5: return code_.emit(one_of({divs, divu, rems, remu}), {reg(), reg(), reg()});
+      case 6: return write_lock();
+      case 7: return write_exchange();
+      case 8: return write_timed(below(3));
+      case 9: return code_.emit(one_of({setsr, clrsr}), {}, sim::status::fast);
+      case 10: return code_.emit(tsetmr, {reg(), reg()});
+      default:
+        constant(0, port_id);
+        code_.emit(out, {0, reg()});
+        return code_.emit(syncr, {0});
+    }
+  }
+
+  // Changes the operand of an `ldc`, which may be about to run on any thread.
+  void write_self_modification() {
+    const Label victim = code_.new_label();
+    const unsigned operand = reg(), zero = (operand + 1) % data_registers;
+    code_.emit(ldap, {scratch}, victim);
+    code_.emit(zexti, {operand}, 6);
+    code_.emit(ldc, {zero}, 0);
+    code_.emit(st8, {operand, scratch, zero});
+    code_.bind(victim);
+    code_.emit(ldc, {0}, 1);
+  }
+
+  void write_trap() {
+    switch (below(5)) {
+      case 0: return code_.emit(one_of({ecallt, ecallf, kcall}), {reg()});
+      case 1: return code_.emit(one_of({ldwi, stwi}), {reg(), reg()}, below(12));
+      case 2: return code_.emit(one_of({bau, bla}), {reg()});
+      case 3: return code_.emit(setsp, {reg()});
+      default: return code_.emit(extsp, {}, below(2 * frame_words));
+    }
+  }
+
+  void write_lock() {
+    code_.emit(ldc, {scratch}, lock_id);
+    code_.emit(in, {0, scratch});
+    code_.emit(ldwdp, {0}, 0);
+    code_.emit(add, {0, 0, reg()});
+    code_.emit(stwdp, {0}, 0);
+    code_.emit(out, {scratch, 0});
+  }
+
+  // Sends a word, and waits for one until a time has passed.
+  void write_exchange() {
+    const Label received = code_.new_label(), done = code_.new_label();
+    code_.emit(clre);
+    set_deadline(done, false);
+    code_.emit(ldap, {scratch}, received);
+    code_.emit(setv, {own_channel, scratch});
+    code_.emit(eeu, {own_channel});
+    code_.emit(setsr, {}, sim::status::eeble);
+    code_.emit(out, {own_channel, reg()});
+    code_.emit(waiteu);
+    code_.bind(received);
+    code_.emit(in, {reg(), own_channel});
+    code_.bind(done);
+  }
+
+  void write_timed(unsigned how) {
+    if (how == 0) {
+      set_deadline(interrupt_handler_, true);
+      return code_.emit(setsr, {}, sim::status::ieble);
+    }
+    if (how == 1) return code_.emit(clrsr, {}, sim::status::ieble);
+    set_deadline(trap_handler_, false);
+    code_.emit(in, {reg(), own_timer});
+  }
+
+  void set_deadline(Label vector, bool interrupts) {
+    code_.emit(edu, {own_timer});
+    code_.emit(setci, {own_timer}, 0x1);
+    code_.emit(in, {scratch, own_timer});
+    code_.emit(ldc, {0}, below(2) == 0 ? below(10) : below(400));
+    code_.emit(add, {scratch, scratch, 0});
+    code_.emit(setd, {own_timer, scratch});
+    code_.emit(setci, {own_timer}, 0x9);
+    code_.emit(setci, {own_timer}, interrupts ? 0xa : 0x2);
+    code_.emit(ldap, {scratch}, vector);
+    code_.emit(setv, {own_timer, scratch});
+    code_.emit(eeu, {own_timer});
+  }
+
+  const isa::Chip& chip_;
+  std::mt19937 random_;
+  unsigned threads_;
+  CodeBuilder code_;
+  Label trap_handler_ = code_.new_label(), interrupt_handler_ = code_.new_label();
+  std::vector<Label> functions_;
+  std::array<unsigned, 12> hazard_weights_{};
+  unsigned calm_;  // statements for each hazard
+};
+
+}  // namespace
+
+sim::Tile random_program(const isa::Chip& chip, unsigned seed, unsigned threads) {
+  return Generator(chip, seed, threads).generate();
+}
+
+}  // namespace tests
