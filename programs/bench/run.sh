@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Times xsim on the workloads named, or on all of them. Times are given over Q, the time that qemu-riscv32 takes
+# on yardstick.c in this same run, so that they mean much the same on any machine. Each is the least processor
+# time of several runs.
+set -euo pipefail
+cd "$(dirname "$0")"
+PATH=${XSIM_BUILD:-$PWD/../../build}/bin:$PATH
+repeats=${REPEATS:-3}
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+
+# Prints the least time in seconds.
+seconds() {
+  local TIMEFORMAT='%3U %3S' i
+  for ((i = 0; i < repeats; i++)); do
+    { time "$@" >/dev/null 2>"$out/errors" </dev/null; } 2>&1 || {
+      echo "failed: $*" | cat - "$out/errors" >&2
+      return 1
+    }
+  done >"$out/times"
+  awk '{ t = $1 + $2; if (NR == 1 || t < least) least = t } END { print (least > 0.001 ? least : 0.001) }' "$out/times"
+}
+
+# Runs xsim once, and prints its instruction count and its peak memory in MB.
+size() {
+  command time -f %M -o "$out/memory" xsim --json "$out/report.json" "$@" >/dev/null </dev/null
+  echo "$(jq '[.cores[].instructions] | add' "$out/report.json") $(($(<"$out/memory") / 1024))"
+}
+
+measure() {
+  local name=$1 build options default unchecked interpreted
+  read -ra build <<<"$2"
+  read -ra options <<<"$3"
+  options+=("$out/$name.xe")
+  xcc "${build[@]}" -o "$out/$name.xe"
+  default=$(seconds xsim "${options[@]}")
+  unchecked=$(seconds xsim --stack-check=off "${options[@]}")
+  interpreted=$(repeats=1 seconds xsim --engine interpreter "${options[@]}")
+  size "${options[@]}" | awk -v name="$name" -v q="$q" -v t="$default" -v u="$unchecked" -v i="$interpreted" '{
+    printf "%-14s %10.1f %8.2f %11.0f %+8.0f%% %12.2f %6d\n", name, $1 / 1e6, t / q, $1 / 1e6 / (t / q), 100 * (t / u - 1), i / q, $2
+  }'
+}
+
+clang-14 --target=riscv32 -march=rv32im -O1 -nostdlib -fuse-ld=lld yardstick.c -o "$out/yardstick"
+q=$(seconds qemu-riscv32 "$out/yardstick")
+echo "Q = $q s"
+printf '%-14s %10s %8s %11s %9s %12s %6s\n' workload 'M instr.' 'time/Q' 'M instr./Q' checker interpreter MB
+while IFS='|' read -r name build options; do
+  name=${name%% *}
+  [[ $name && $name != '#' && ($# == 0 || " $* " == *" $name "*) ]] || continue
+  measure "$name" "$build" "$options"
+done <workloads
+
+(($# == 0)) || exit 0
+xcc -O2 trivial.c -o "$out/trivial.xe"
+read -r _ megabytes < <(size "$out/trivial.xe")
+awk -v t="$(seconds xsim "$out/trivial.xe")" -v m="$megabytes" 'BEGIN { printf "A trivial program: %.0f ms, %d MB\n", 1000 * t, m }'
+
+xcc fib.S -DTHREADS=8 -DN=25 -DRESULT=75025 -o "$out/traced.xe"
+read -r lines _ < <(size "$out/traced.xe")
+awk -v t="$(seconds xsim --trace-to /dev/null "$out/traced.xe")" -v n="$lines" -v q="$q" \
+  'BEGIN { printf "--trace-to: %.1f M lines a second, %.1f M in Q\n", n / t / 1e6, n / t * q / 1e6 }'

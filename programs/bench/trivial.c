@@ -1,0 +1,2 @@
+// Start-up and shut-down alone.
+int main(void) { return 0; }
