@@ -1,0 +1,1 @@
+xsim_unit_test(core_test sim_engine)
