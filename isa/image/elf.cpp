@@ -183,8 +183,8 @@ const ElfSymbol* ElfFile::object_at(Address address) const {
   return address - found->address() < extent(*found) ? found : nullptr;
 }
 
-Word ElfFile::extent(const ElfSymbol& symbol) const {
-  if (symbol.size != 0 || symbol.section >= sections_.size()) return symbol.size;
+Word ElfFile::distance_to_next_label(const ElfSymbol& symbol) const {
+  if (symbol.section >= sections_.size()) return 0;
   const ElfSection& home = sections_[symbol.section];
   if (!home.contains(symbol.address())) return 0;
   const auto next = first_after(labels_, symbol.address());

@@ -91,7 +91,10 @@ class ElfFile {
   // The variable whose extent holds the address. One with no size reaches to the next symbol.
   const ElfSymbol* object_at(Address address) const;
   // The symbol's size, or if it has none, the distance to the next label or the end of its section.
-  Word extent(const ElfSymbol& symbol) const;
+  Word extent(const ElfSymbol& symbol) const {
+    return symbol.size != 0 ? symbol.size : distance_to_next_label(symbol);
+  }
+  Word distance_to_next_label(const ElfSymbol& symbol) const;
 
   // The loaded bytes from the address to the end of its segment; empty if none are there.
   std::span<const std::uint8_t> contents_from(Address address) const;

@@ -40,6 +40,18 @@ struct MachineCode {
 
   // The end of the function that starts here: by its size, or else the start of the next.
   Address end_of(Address entry) const;
+
+  // Calls `visit(pc, instruction)` through all the code, and so also for any data that lies in it.
+  template <typename Visit>
+  void for_each_instruction(Visit visit) const {
+    for (const Region& region : regions) {
+      for (Address pc = region.address; region.executable && pc - region.address < region.bytes.size();) {
+        const Instruction instruction = instruction_at(pc);
+        visit(pc, instruction);
+        pc += instruction.size;
+      }
+    }
+  }
 };
 
 // The result refers to the file's bytes.

@@ -39,7 +39,6 @@ enum class Call : Word {
 constexpr Word read_only = 0x1, write_only = 0x2, read_write = 0x4;
 constexpr Word create = 0x100, truncate = 0x200, exclusive = 0x400, append = 0x800, temporary = 0x1000;
 
-constexpr Word standard_output = 1;
 constexpr std::size_t max_notes = 10;
 
 HostReply reply(long result) { return {static_cast<Word>(result)}; }
@@ -78,6 +77,22 @@ void append_word(isa::Bytes& bytes, Word value) {
 
 }  // namespace
 
+std::optional<ConsoleOutput> console_output(const HostRequest& request) {
+  const auto [first, second, third] = request.arguments;
+  switch (static_cast<Call>(request.number)) {
+    case Call::print_char: return ConsoleOutput{STDOUT_FILENO, std::string(1, static_cast<char>(first))};
+    case Call::print_int:
+      return ConsoleOutput{STDOUT_FILENO, std::to_string(static_cast<isa::SignedWord>(first))};
+    case Call::read: return first == STDIN_FILENO ? std::optional(ConsoleOutput{}) : std::nullopt;
+    case Call::write: {
+      const auto data = buffer(request, second, third);
+      if (!data || (first != STDOUT_FILENO && first != STDERR_FILENO)) return std::nullopt;
+      return ConsoleOutput{static_cast<int>(first), {data->begin(), data->end()}};
+    }
+    default: return std::nullopt;
+  }
+}
+
 Host::Host(HostOptions options)
     : options_(std::move(options)),
       sandbox_(options_.allowed_folders, options_.mappings),
@@ -93,9 +108,8 @@ HostReply Host::call(const HostRequest& request) {
   switch (static_cast<Call>(request.number)) {
     case Call::exit: return {first, HostReply::Action::exit};
     case Call::done: return {request.number, HostReply::Action::tile_done};
-    case Call::print_char: return write(standard_output, bytes_of(std::string(1, static_cast<char>(first))));
-    case Call::print_int:
-      return write(standard_output, bytes_of(std::to_string(static_cast<isa::SignedWord>(first))));
+    case Call::print_char:
+    case Call::print_int: return write(STDOUT_FILENO, bytes_of(console_output(request)->text));
     case Call::open: return open(request);
     case Call::close: return close(first);
     case Call::read: return read(request);

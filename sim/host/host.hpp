@@ -40,6 +40,15 @@ struct HostReply {
   isa::Bytes data;
 };
 
+// What a call writes to standard output or standard error. It is empty for a read of standard input.
+struct ConsoleOutput {
+  int file = 1;
+  std::string text;
+};
+
+// Nothing if the call does not use the console.
+std::optional<ConsoleOutput> console_output(const HostRequest& request);
+
 class Host {
  public:
   static constexpr std::size_t max_open_files = 256;

@@ -1,0 +1,1 @@
+xsim_library(sim_observe isa_image sim_engine)

@@ -1,0 +1,53 @@
+#include "sim/observe/exception.hpp"
+
+#include <fmt/core.h>
+
+#include "isa/xcore/print.hpp"
+#include "sim/observe/waiting.hpp"
+
+namespace sim {
+namespace {
+
+std::string what_is_wrong_with(const Memory& ram, Address address) {
+  if (ram.contains(address)) return "is not aligned";
+  return fmt::format("is outside RAM ({:#x} to {:#x})", raw(ram.base()), raw(ram.end()) - 1);
+}
+
+std::string cause(const TileView& tile, const Trap& trap) {
+  const Address pc = trap.thread.pc, address{trap.data};
+  if (auto text = tile.program().trap_text(pc)) return *text;
+  const std::string instruction = fmt::format("`{}`", isa::to_text(tile.instruction_at(pc)));
+  switch (static_cast<Exception>(trap.type)) {
+    case Exception::illegal_pc:
+      return fmt::format("the thread was sent to {:#x}, which {}", trap.data,
+                         what_is_wrong_with(tile.memory(), address));
+    case Exception::illegal_instruction: return fmt::format("what lies at {:#x} is no instruction", raw(pc));
+    case Exception::illegal_resource:
+      return fmt::format("{} cannot use {} in the state that it is in", instruction,
+                         resource_name(ResourceId{trap.data}));
+    case Exception::load_store:
+      return fmt::format("{} uses the address {:#x}, which {}", instruction, trap.data,
+                         what_is_wrong_with(tile.memory(), address));
+    case Exception::arithmetic: return instruction + " divides by zero, or its quotient does not fit";
+    case Exception::ecall: return instruction + " is a run-time check, and it failed";
+    default:
+      return trap.type == 0 ? "the program called `_DoException` itself" : "it was raised by " + instruction;
+  }
+}
+
+}  // namespace
+
+Trap trap_of(const TileView& tile, unsigned thread, Cycle cycle) {
+  const Thread& t = tile.tile().threads[thread];
+  Trap trap{tile.thread(thread), cycle, t.et, t.ed};
+  trap.thread.pc = std::exchange(trap.thread.interrupted_at, std::nullopt).value_or(trap.thread.pc);
+  return trap;
+}
+
+std::string exception_report(const TileView& tile, const Trap& trap, const Backtrace& frames) {
+  return fmt::format("Unhandled exception: {}, data: {:#010x}\n  on {}, thread {}, cycle {}\n  {}\n{}",
+                     exception_name(trap.type), trap.data, tile.name(), trap.thread.number, raw(trap.cycle),
+                     cause(tile, trap), backtrace_text(tile.program(), frames));
+}
+
+}  // namespace sim

@@ -1,0 +1,98 @@
+#include "sim/observe/program.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "isa/text.hpp"
+
+namespace sim {
+namespace {
+
+Word word_at(std::span<const std::uint8_t> bytes, std::size_t offset) {
+  Word value = 0;
+  std::memcpy(&value, &bytes[offset], sizeof value);
+  return value;
+}
+
+// `.trap_info` is a list of units: size, version 1, then pairs of an address and an offset into the strings.
+std::optional<Word> trap_text_offset(std::span<const std::uint8_t> units, Address pc) {
+  constexpr std::size_t pair = 8;
+  while (units.size() >= pair) {
+    const Word size = word_at(units, 0);
+    if (size < pair || size > units.size()) break;
+    for (std::size_t at = pair; word_at(units, 4) == 1 && at + pair <= size; at += pair) {
+      if (word_at(units, at) == raw(pc)) return word_at(units, at + 4);
+    }
+    units = units.subspan(size);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Program::Program(std::shared_ptr<const isa::ElfFile> elf, isa::Architecture architecture)
+    : elf_(std::move(elf)), architecture_(architecture) {
+  if (!elf_) return;
+  debug_info_ = std::make_unique<isa::DebugInfo>(*elf_);
+  frames_ = std::make_unique<FrameFinder>(*elf_, architecture);
+  stack_metadata_ = isa::read_stack_metadata(*elf_).value_or(isa::StackMetadata{});
+}
+
+isa::Architecture Program::architecture_at(Address pc) const {
+  const isa::ElfSection* section = elf_ ? elf_->section_at(pc) : nullptr;
+  return section && section->name == ".rv32.text" ? isa::Architecture::rv32 : architecture_;
+}
+
+std::optional<Address> Program::address_of(std::string_view symbol) const {
+  const isa::ElfSymbol* found = elf_ ? elf_->symbol(symbol) : nullptr;
+  return found ? std::optional(found->address()) : std::nullopt;
+}
+
+std::optional<Address> Program::function_start(Address pc) const {
+  const isa::ElfSymbol* function = elf_ ? frames_->function_at(pc) : nullptr;
+  return function ? std::optional(function->address()) : std::nullopt;
+}
+
+std::string Program::function_name(Address pc) const {
+  const isa::ElfSymbol* function = elf_ ? frames_->function_at(pc) : nullptr;
+  return function ? isa::printable(function->name) : "??";
+}
+
+std::optional<isa::SourceLine> Program::line_at(Address pc) const {
+  return elf_ ? debug_info_->line_at(pc) : std::nullopt;
+}
+
+std::string Program::place(Address pc) const {
+  const auto source = line_at(pc);
+  return source ? fmt::format("{}:{}", isa::printable(source->file()), source->line)
+                : fmt::format("{:#x}", raw(pc));
+}
+
+std::string Program::describe(Address pc) const {
+  return fmt::format("{} ({})", function_name(pc), place(pc));
+}
+
+std::optional<FrameShape> Program::frame_at(Address pc, Address thread_entry) const {
+  if (!elf_) return std::nullopt;
+  if (architecture_at(pc) != isa::Architecture::rv32) return frames_->shape_at(pc, thread_entry);
+  const auto rule = debug_info_->frame_at(pc);
+  return rule ? std::optional(FrameShape{*rule}) : std::nullopt;
+}
+
+bool Program::follows_call(Address address) const {
+  if (!function_start(address - 1)) return false;
+  return architecture_at(address - 1) == isa::Architecture::rv32 || frames_->follows_call(address);
+}
+
+std::optional<std::string> Program::trap_text(Address pc) const {
+  const isa::ElfSection* units = elf_ ? elf_->section(".trap_info") : nullptr;
+  const isa::ElfSection* strings = elf_ ? elf_->section(".trap_info_str") : nullptr;
+  const auto offset = units && strings ? trap_text_offset(units->data, pc) : std::nullopt;
+  if (!offset || *offset >= strings->data.size()) return std::nullopt;
+  const auto rest = strings->data.subspan(*offset);
+  const char* text = reinterpret_cast<const char*>(rest.data());
+  return isa::printable({text, strnlen(text, rest.size())});
+}
+
+}  // namespace sim

@@ -1,0 +1,53 @@
+// What is known about the image on one tile: its names, its source lines and the shape of its frames. A raw
+// binary has none of these, and every question about it is answered with "unknown".
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "isa/image/dwarf.hpp"
+#include "isa/image/stack_metadata.hpp"
+#include "sim/observe/frame_finder.hpp"
+#include "sim/resources/types.hpp"
+
+namespace sim {
+
+class Program {
+ public:
+  Program(std::shared_ptr<const isa::ElfFile> elf, isa::Architecture architecture);
+
+  // These are null for a raw binary.
+  const isa::ElfFile* elf() const { return elf_.get(); }
+  const isa::DebugInfo* debug_info() const { return debug_info_.get(); }
+  const isa::MachineCode* code() const { return elf_ ? &frames_->code() : nullptr; }
+
+  // What our mapper assumed about stacks. It is empty for other executables.
+  const isa::StackMetadata& stack_metadata() const { return stack_metadata_; }
+
+  // One image may hold code for two kinds of core.
+  isa::Architecture architecture_at(Address pc) const;
+
+  std::optional<Address> address_of(std::string_view symbol) const;
+  std::optional<Address> function_start(Address pc) const;
+  std::string function_name(Address pc) const;  // "??" if unknown
+  std::optional<isa::SourceLine> line_at(Address pc) const;
+  std::string place(Address pc) const;     // "parse.c:41", or the address if there is no line
+  std::string describe(Address pc) const;  // "parse_number (parse.c:41)"
+
+  // `thread_entry` matters where a thread starts in the middle of its parent's function.
+  std::optional<FrameShape> frame_at(Address pc, Address thread_entry) const;
+  bool follows_call(Address address) const;
+
+  // The compiler's explanation of the run-time check at this address.
+  std::optional<std::string> trap_text(Address pc) const;
+
+ private:
+  std::shared_ptr<const isa::ElfFile> elf_;
+  isa::Architecture architecture_;
+  std::unique_ptr<isa::DebugInfo> debug_info_;
+  std::unique_ptr<FrameFinder> frames_;
+  isa::StackMetadata stack_metadata_;
+};
+
+}  // namespace sim
