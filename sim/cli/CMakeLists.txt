@@ -1,0 +1,5 @@
+xsim_library(sim_cli sim_run)
+
+add_executable(xsim main.cpp)
+target_link_libraries(xsim PRIVATE sim_cli)
+install(TARGETS xsim)

@@ -1,0 +1,40 @@
+// The program, the trace, xsim's messages and the progress line all share one terminal. This keeps them in
+// order and out of each other's way.
+#pragma once
+
+#include <chrono>
+
+#include "sim/observe/tracer.hpp"
+#include "sim/run/run.hpp"
+
+namespace sim {
+
+class Console : public RunListener {
+ public:
+  Console();
+  ~Console() override;
+
+  void share_with(TraceFile& trace);
+
+  // The program is about to make this call.
+  void give_way(const HostRequest& request);
+
+  void print(const std::string& text);                // on standard output
+  void on_message(const std::string& text) override;  // on standard error
+
+  // Once the terminal has been quiet for a while, keeps one line of it up to date.
+  void show_progress(const Run& run);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void clear();
+
+  TraceFile* trace_ = nullptr;
+  bool may_show_progress_;
+  bool shows_progress_ = false;
+  bool is_mid_line_ = false;  // the program's last output had no line feed, so the line is not ours to erase
+  Clock::time_point next_progress_;
+};
+
+}  // namespace sim

@@ -1,0 +1,145 @@
+#include "sim/cli/json_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/cli/statistics.hpp"
+#include "sim/observe/waiting.hpp"
+
+namespace sim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+const char* isa_name(isa::Architecture isa) { return std::array{"xs1", "xs2", "rv32"}[raw(isa)]; }
+
+Json backtrace_json(const Program& program, const Backtrace& frames, Folding folding = Folding::for_report) {
+  Json all = Json::array();
+  for (const FoldedFrame& frame : fold(program, frames, folding)) {
+    const auto source = program.line_at(frame.pc);
+    all.push_back({{"function", frame.function},
+                   {"file", source ? Json(source->file()) : Json()},
+                   {"line", source ? Json(source->line) : Json()},
+                   {"pc", raw(frame.pc) & ~Word{1}},
+                   {"words", frame.words},
+                   {"repeats", frame.repeats}});
+  }
+  return all;
+}
+
+Json overflow_json(const TileView& tile, const Overflow& overflow) {
+  const Overflow::Victim& victim = overflow.victim;
+  return {{"tile", tile.name()},
+          {"thread", overflow.thread},
+          {"cycle", raw(overflow.cycle)},
+          {"stack", overflow.stack},
+          {"reserved_words", overflow.reserved},
+          {"used_words", overflow.used},
+          {"needed_words", overflow.needed},
+          {"limit", overflow.why},
+          {"victim",
+           {{"kind", victim.kind},
+            {"address", raw(victim.address)},
+            {"thread", or_null(victim.thread)},
+            {"name", victim.name},
+            {"slot", victim.slot}}},
+          {"backtrace", backtrace_json(tile.program(), overflow.frames)}};
+}
+
+Json exception_json(const Run& run, unsigned index, const Trap& trap) {
+  const TileView& tile = run.tile(index)->view;
+  return {{"tile", tile.name()},
+          {"thread", trap.thread.number},
+          {"cycle", raw(trap.cycle)},
+          {"type", exception_name(trap.type)},
+          {"data", trap.data},
+          {"backtrace", backtrace_json(tile.program(), run.backtrace(index, trap.thread.number))}};
+}
+
+void add_threads(Json& report, const Run& run, unsigned index) {
+  const TileView& tile = run.tile(index)->view;
+  std::map<isa::Architecture, std::uint64_t> instructions;
+  for (unsigned number = 0; number < tile.thread_count(); ++number) {
+    const ThreadView thread = tile.thread(number);
+    instructions[thread.isa] += thread.instructions;
+    if (!has_run(thread)) continue;
+    Json entry{{"tile", tile.name()},
+               {"thread", number},
+               {"instructions", thread.instructions},
+               {"fetch_no_ops", thread.fetch_no_ops},
+               {"paused_cycles", thread.paused_cycles}};
+    if (thread.in_use && run.stop()->kind != Stop::Kind::exit) {
+      entry["state"] = describe_state(tile.tile(), number);
+      entry["backtrace"] = backtrace_json(tile.program(), run.backtrace(index, number));
+    }
+    report["threads"].push_back(std::move(entry));
+  }
+  for (const auto& [isa, count] : instructions) {
+    report["cores"].push_back({{"tile", tile.name()}, {"isa", isa_name(isa)}, {"instructions", count}});
+  }
+}
+
+void add_stacks(Json& report, const TileView& tile, const StackMeter& meter) {
+  for (const StackUse& use : meter.uses()) {
+    const Backtrace path(use.path.rbegin(), use.path.rend());
+    report["stacks"].push_back({{"tile", tile.name()},
+                                {"stack", use.title},
+                                {"thread", or_null(use.thread)},
+                                {"entry", use.entry},
+                                {"reserved_words", use.reserved},
+                                {"bound_words", or_null(use.bound)},
+                                {"peak_words", use.peak},
+                                {"backtrace", backtrace_json(tile.program(), path, Folding::whole)}});
+  }
+  for (const std::string& text : meter.contradictions()) report["stack_warnings"].push_back(text);
+}
+
+}  // namespace
+
+void JsonReport::on_event(const Event& event) {
+  ++event_counts_[event.name];
+  if (events_.size() < most_events) events_.push_back(event);
+}
+
+std::string JsonReport::text(const Run& run) const {
+  const Stop& stop = *run.stop();
+  Json report{{"version", format_version},
+              {"stop", stop.name()},
+              {"status", stop.status},
+              {"cycles", raw(run.now())},
+              {"report", stop.report}};
+  if (stop.trap) report["exception"] = exception_json(run, stop.tile, *stop.trap);
+  for (const char* list : {"cores", "threads", "links", "overflows", "stacks", "stack_warnings", "events"}) {
+    report[list] = Json::array();
+  }
+
+  for (unsigned index = 0; index < run.tile_count(); ++index) {
+    const Run::LoadedTile* tile = run.tile(index);
+    if (!tile) continue;
+    add_threads(report, run, index);
+    for (const Overflow& overflow : tile->overflows)
+      report["overflows"].push_back(overflow_json(tile->view, overflow));
+    if (tile->stacks.meter()) add_stacks(report, tile->view, *tile->stacks.meter());
+  }
+  for (const Simulation::LinkTraffic& link : run.simulation().traffic()) {
+    report["links"].push_back(
+        {{"name", link.name}, {"data_tokens", link.data_tokens}, {"control_tokens", link.control_tokens}});
+  }
+  for (const Event& event : events_) {
+    report["events"].push_back({{"name", event.name},
+                                {"tile", run.tile(event.tile)->view.name()},
+                                {"thread", event.thread},
+                                {"cycle", raw(event.cycle)},
+                                {"values", event.values}});
+  }
+  report["event_counts"] = event_counts_;
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace sim

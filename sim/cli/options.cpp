@@ -1,0 +1,140 @@
+#include "sim/cli/options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "isa/error.hpp"
+
+namespace sim {
+namespace {
+
+using Text = const std::string&;
+
+// CLI11's own conversion would take 010 for eight, and wrap -1 round.
+template <typename Store>
+CLI::Option* add_number(CLI::App& app, Text name, std::uint64_t least, std::uint64_t most, Store store,
+                        Text help) {
+  const auto parse = [=](Text text) {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || number < least || number > most) {
+      isa::fail("{}: '{}' is not a whole number from {} to {}", name, text, least, most);
+    }
+    store(number);
+  };
+  return app.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+// The words name the enumeration's values in order.
+template <typename Enum>
+void add_choice(CLI::App& app, Text name, Enum& choice, const std::vector<std::string>& words, Text help) {
+  const std::string all = CLI::detail::join(words, "|");
+  const auto parse = [=, &choice](Text word) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) isa::fail("{}: '{}' is not one of {}", name, word, all);
+    choice = static_cast<Enum>(found - words.begin());
+  };
+  app.add_option_function<std::string>(name, parse, help)->type_name(all);
+}
+
+// An option that takes one value each time that it is given.
+template <typename Store>
+CLI::Option* add_repeated(CLI::App& app, Text name, Store store, Text help) {
+  return app.add_option(name)
+      ->description(help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each(store);
+}
+
+void add_running(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Running");
+  app.add_flag("--args")->description("The rest of the line is the program and its arguments");
+  add_number(
+      app, "--max-cycles", 0, raw(never) / 2, [&](std::uint64_t n) { options.run.cycle_limit = Cycle{n}; },
+      "Stop, and fail, after this many cycles");
+  add_choice(app, "--engine", options.run.engine, {"reference", "interpreter", "fast"},
+             "How to simulate; all give the same results (default: fast)");
+  add_repeated(
+      app, "--allow-dir", [&](Text folder) { options.host.allowed_folders.push_back(folder); },
+      "Let the program reach this folder as well as the working one")
+      ->type_name("DIR");
+  const auto map_path = [&](Text mapping) {
+    const std::size_t equals = mapping.find('=');
+    if (equals == 0 || equals >= mapping.size() - 1) isa::fail("--map-path: '{}' is not FROM=TO", mapping);
+    options.host.mappings.push_back({mapping.substr(0, equals), mapping.substr(equals + 1)});
+  };
+  add_repeated(app, "--map-path", map_path, "Serve the file or folder that the program calls FROM from TO")
+      ->type_name("FROM=TO");
+}
+
+void add_reports(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Reports");
+  app.add_flag("-t,--trace", options.trace, "Print each instruction as it issues");
+  app.add_option("--trace-to", options.trace_file, "Write that trace to a file")->type_name("FILE");
+  app.add_flag("--enable-fnop-tracing", options.trace_fetch_no_ops, "Show fetch no-ops in the trace");
+  app.add_flag("--stats", options.stats, "At the end, print each thread's counts and each link's tokens");
+  app.add_option("--json", options.json_file, "Write the outcome and the counts as JSON")->type_name("FILE");
+}
+
+void add_checks(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Checks");
+  add_choice(app, "--stack-check", options.run.stack_check, {"stop", "warn", "off"},
+             "What a stack overflow does (default: stop)");
+  app.add_flag("--stack-report", options.stack_report, "At the end, print each stack's size, bound and peak");
+  app.add_flag("--check-abi", options.run.check_abi,
+               "Stop when a function returns with sp or r4 to r10 changed");
+}
+
+void add_what_if(CLI::App& app, WhatIf& what_if) {
+  app.option_defaults()->group("What if the chip were different");
+  add_number(
+      app, "--pipeline-depth", 1, 16, [&](unsigned n) { what_if.pipeline_depth = n; },
+      "Stages in the pipeline (XS1: 4)");
+  add_number(
+      app, "--threads", 1, max_threads, [&](unsigned n) { what_if.threads = n; },
+      "Threads on a tile (XS1: 8)");
+  add_number(
+      app, "--buffer-words", 2, 15, [&](unsigned n) { what_if.buffer_words = n; },
+      "Words in a thread's instruction buffer (XS1: 2)");
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  Options options;
+  CLI::App app("Runs a program for XMOS's multithreaded processors, cycle by cycle.", "xsim");
+  app.set_version_flag("--version", "xsim " XSIM_VERSION);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("program", options.program, "An XE or ELF executable")
+      ->type_name("FILE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  add_running(app, options);
+  add_reports(app, options);
+  add_checks(app, options);
+  add_what_if(app, options.what_if);
+
+  char** const end = argv + argc;
+  char** const args = std::find(argv + 1, end, std::string_view("--args"));
+  try {
+    app.parse(static_cast<int>(args - argv), argv);
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return std::nullopt;
+  } catch (const CLI::ExtrasError& error) {
+    isa::fail("{}; see xsim --help, and put --args before a program that has arguments", error.what());
+  } catch (const CLI::ParseError& error) {
+    isa::fail("{}; see xsim --help", error.what());
+  }
+
+  std::vector<std::string>& arguments = options.host.arguments;
+  if (!options.program.empty()) arguments.push_back(options.program);
+  if (args != end) arguments.insert(arguments.end(), args + 1, end);
+  if (arguments.empty()) isa::fail("name a program to run; see xsim --help");
+  options.program = arguments.front();
+  options.trace |= !options.trace_file.empty();
+  options.run.measure_stacks = options.stack_report;
+  return options;
+}
+
+}  // namespace sim

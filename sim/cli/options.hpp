@@ -1,0 +1,34 @@
+// What the command line asks for. Options that XMOS's simulator has keep their names and meanings.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/host/host.hpp"
+#include "sim/run/run_options.hpp"
+
+namespace sim {
+
+// Changes to every tile of the board, for seeing what the chip would do if it were built another way.
+struct WhatIf {
+  std::optional<unsigned> pipeline_depth, threads, buffer_words;
+};
+
+struct Options {
+  std::string program;
+  RunOptions run;
+  HostOptions host;
+  WhatIf what_if;
+
+  bool trace = false;
+  std::string trace_file;  // standard output if empty
+  bool trace_fetch_no_ops = false;
+  bool stats = false;
+  bool stack_report = false;
+  std::string json_file;
+};
+
+// Gives nothing once it has answered --help or --version. Throws an `isa::Error` for a bad command line.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace sim

@@ -1,0 +1,46 @@
+#include "sim/cli/statistics.hpp"
+
+#include <fmt/core.h>
+
+namespace sim {
+namespace {
+
+template <typename Name, typename Count>
+std::string row(const Name& name, const Count& first, const Count& second, const Count& third) {
+  return fmt::format("  {:8} {:>14} {:>14} {:>14}\n", name, first, second, third);
+}
+
+std::string thread_table(const TileView& tile) {
+  std::string text =
+      tile.name() + '\n' +
+      row<std::string_view, std::string_view>("thread", "instructions", "fetch no-ops", "paused cycles");
+  ThreadView all;
+  for (unsigned number = 0; number < tile.thread_count(); ++number) {
+    const ThreadView thread = tile.thread(number);
+    if (!has_run(thread)) continue;
+    text += row(std::to_string(number), thread.instructions, thread.fetch_no_ops, thread.paused_cycles);
+    all.instructions += thread.instructions;
+    all.fetch_no_ops += thread.fetch_no_ops;
+    all.paused_cycles += thread.paused_cycles;
+  }
+  return text + row("all", all.instructions, all.fetch_no_ops, all.paused_cycles);
+}
+
+}  // namespace
+
+std::string statistics(const Run& run) {
+  const unsigned mhz = run.simulation().board().tiles.front().chip.core_mhz;
+  std::string text = fmt::format("{} cycles, which is {:.3f} us at {} MHz\n", raw(run.now()),
+                                 static_cast<double>(raw(run.now())) / mhz, mhz);
+  for (unsigned index = 0; index < run.tile_count(); ++index) {
+    if (const Run::LoadedTile* tile = run.tile(index)) text += thread_table(tile->view);
+  }
+  for (const Simulation::LinkTraffic& link : run.simulation().traffic()) {
+    if (link.data_tokens + link.control_tokens == 0) continue;
+    text += fmt::format("{}: {} data tokens, {} control tokens\n", link.name, link.data_tokens,
+                        link.control_tokens);
+  }
+  return text;
+}
+
+}  // namespace sim

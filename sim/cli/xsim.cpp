@@ -1,0 +1,98 @@
+#include "sim/cli/xsim.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/cli/json_report.hpp"
+#include "sim/cli/statistics.hpp"
+#include "sim/cli/trace.hpp"
+#include "sim/run/pace.hpp"
+
+namespace sim {
+namespace {
+
+// A mistake here would otherwise show only at the end of a long run, or cost the user the program.
+void check_outputs(const std::string& program, std::initializer_list<std::string> outputs) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> taken{fs::weakly_canonical(program)};
+  for (const std::string& output : outputs) {
+    if (output.empty() || fs::is_other(fs::status(output))) continue;
+    const fs::path path = fs::weakly_canonical(fs::absolute(output));
+    std::error_code absent;
+    if (fs::equivalent(path, program, absent)) isa::fail("{}: the output would replace the program", output);
+    if (std::ranges::count(taken, path) != 0) isa::fail("{}: it is named for two outputs", output);
+    if (fs::is_directory(path)) isa::fail("{}: cannot write: {}", output, std::strerror(EISDIR));
+    if (access((fs::exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0) {
+      isa::fail("{}: cannot write: {}", output, std::strerror(errno));
+    }
+    taken.push_back(path);
+  }
+}
+
+isa::Board changed(isa::Board board, const WhatIf& what_if) {
+  for (isa::BoardTile& tile : board.tiles) {
+    tile.chip.pipeline_depth = what_if.pipeline_depth.value_or(tile.chip.pipeline_depth);
+    tile.chip.threads = what_if.threads.value_or(tile.chip.threads);
+    tile.chip.buffer_words = what_if.buffer_words.value_or(tile.chip.buffer_words);
+  }
+  return board;
+}
+
+void run_to_end(Run& run, Console& console) {
+  Pace pace;
+  do {
+    pace.advance(run, never);
+    console.show_progress(run);
+    if (caught_signal() != 0) run.interrupt(caught_signal());
+  } while (!run.stop());
+}
+
+void print_stack_reports(const Run& run, Console& console) {
+  for (unsigned index = 0; index < run.tile_count(); ++index) {
+    const Run::LoadedTile* tile = run.tile(index);
+    if (tile && tile->stacks.meter()) console.print(stack_report(tile->view, *tile->stacks.meter()));
+  }
+}
+
+}  // namespace
+
+int xsim(const Options& options) {
+  const isa::Xe xe = isa::read_executable(options.program);
+  const isa::Board board = changed(board_of(xe, options.program), options.what_if);
+  check_outputs(options.program, {options.trace_file, options.json_file});
+
+  Host host(options.host);
+  Console console;
+  Run run(xe, options.program, board, options.run, [&](const HostRequest& request) {
+    console.give_way(request);
+    HostReply reply = host.call(request);
+    if (caught_signal() != 0) run.simulation().stop();
+    return reply;
+  });
+  run.listen(console);
+
+  std::optional<Trace> trace;
+  if (options.trace)
+    console.share_with(trace.emplace(run, options.trace_file, options.trace_fetch_no_ops).file());
+  std::optional<JsonReport> json;
+  if (!options.json_file.empty()) run.listen(json.emplace());
+
+  catch_signals();
+  run_to_end(run, console);
+
+  console.on_message(run.stop()->report);
+  if (options.stats) console.print(statistics(run));
+  if (options.stack_report) print_stack_reports(run, console);
+  if (json) isa::write_file(options.json_file, json->text(run));
+  if (trace) trace->file().finish();
+  if (host.lost_output()) isa::fail("some of the program's output was lost: {}", *host.lost_output());
+  return run.stop()->status;
+}
+
+}  // namespace sim

@@ -1,0 +1,1 @@
+xsim_library(sim_run sim_host sim_observe sim_system)

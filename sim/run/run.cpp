@@ -1,0 +1,222 @@
+#include "sim/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/text.hpp"
+#include "sim/observe/waiting.hpp"
+
+namespace sim {
+
+std::string_view Stop::name() const {
+  constexpr std::array<std::string_view, 7> names{
+      "exit", "exception", "deadlock", "cycle-limit", "stack-overflow", "abi-violation", "interrupted"};
+  return names[raw(kind)];
+}
+
+class Run::AbiWatch : public SlotObserver {
+ public:
+  AbiWatch(Run& run, unsigned index) : run_(run), index_(index) {}
+
+  bool on_slot(const Tile&, const Slot& slot) override {
+    LoadedTile& tile = *run_.tiles_[index_];
+    const auto violation = tile.abi ? tile.abi->check(slot) : std::nullopt;
+    if (!violation) return true;
+    run_.end({Stop::Kind::abi_violation, 1, violation->text(tile.view), index_, slot.thread});
+    run_.simulation_.stop();
+    return false;
+  }
+
+ private:
+  Run& run_;
+  unsigned index_;
+};
+
+Run::LoadedTile::LoadedTile(std::string name, Tile& tile, Engine& engine,
+                            std::shared_ptr<const isa::ElfFile> elf, const RunOptions& options)
+    : view(std::move(name), tile, engine, std::move(elf)),
+      stacks(view, options.stack_check != StackCheck::off || options.measure_stacks, options.measure_stacks),
+      annotations(read_annotations(view.program())),
+      exception_entry(view.program().address_of("_DoException")) {
+  if (options.check_abi) abi.emplace(view);
+  tile.set_host_call_entry(view.program().address_of("_DoSyscall").value_or(Address{}));
+  if (exception_entry) view.watch(*exception_entry);
+  for (const auto& [pc, annotation] : annotations) view.watch(pc);
+}
+
+Run::Run(const isa::Xe& xe, const std::string& path, const isa::Board& board, const RunOptions& options,
+         HostCall host)
+    : options_(options),
+      host_(std::move(host)),
+      tiles_(board.tiles.size()),
+      simulation_(xe, path, board, options.engine, *this) {
+  for (unsigned index = 0; options.check_abi && index < tiles_.size(); ++index) {
+    simulation_.observe(index, *abi_watches_.emplace_back(std::make_unique<AbiWatch>(*this, index)));
+  }
+}
+
+Run::~Run() = default;
+
+void Run::advance(Cycle until) {
+  if (stop_) return;
+  const Simulation::Outcome outcome = simulation_.run_until(std::min(until, options_.cycle_limit));
+  if (outcome == Simulation::Outcome::all_done) {
+    end({Stop::Kind::exit, 0});
+  } else if (outcome == Simulation::Outcome::deadlock) {
+    end({Stop::Kind::deadlock, 1,
+         fmt::format("xsim: deadlock at cycle {}: no thread can go on\n{}", raw(now()), describe_threads())});
+  } else if (now() >= options_.cycle_limit) {
+    end({Stop::Kind::cycle_limit, 1,
+         fmt::format("xsim: error: C51188: maximum cycles reached ({})\n{}", raw(now()),
+                     describe_threads())});
+  }
+}
+
+void Run::interrupt(int signal) {
+  end({Stop::Kind::interrupted, 128 + signal,
+       fmt::format("xsim: interrupted at cycle {}\n{}", raw(now()), describe_threads())});
+}
+
+void Run::end(Stop stop) {
+  if (!stop_) stop_ = std::move(stop);
+}
+
+void Run::loaded(unsigned index, Tile& tile, Engine& engine, std::shared_ptr<const isa::ElfFile> elf,
+                 bool last) {
+  // The set-up stage is not the user's code.
+  const RunOptions options = last ? options_ : RunOptions{.stack_check = StackCheck::off};
+  const std::string name = isa::printable(simulation_.board().tiles[index].name);
+  tiles_[index] = std::make_unique<LoadedTile>(name, tile, engine, std::move(elf), options);
+  for (RunListener* listener : listeners_) listener->on_load(index);
+}
+
+Supervisor::Verdict Run::notice(unsigned index, const Notice& notice) {
+  LoadedTile& tile = *tiles_[index];
+  if (stop_) return Verdict::stop;
+  Verdict verdict = Verdict::carry_on;
+  report_overflow(index, tile.stacks.notice(notice));
+  switch (notice.kind) {
+    case Notice::Kind::host_call: verdict = call_host(index, notice); break;
+    case Notice::Kind::trap: note_trap(index, notice); break;
+    case Notice::Kind::watched_pc: pass_watched(index, notice); break;
+    case Notice::Kind::thread_started:
+      if (tile.abi) tile.abi->start_thread(notice.thread);
+      break;
+    default: break;
+  }
+  for (RunListener* listener : listeners_) listener->on_notice(index, notice);
+  return stop_ ? Verdict::stop : verdict;
+}
+
+void Run::warn(const std::string& text) {
+  for (RunListener* listener : listeners_) listener->on_message(fmt::format("xsim: warning: {}\n", text));
+}
+
+Supervisor::Verdict Run::call_host(unsigned index, const Notice& notice) {
+  tiles_[index]->view.settle();
+  Tile& tile = simulation_.tile(index);
+  auto& r = tile.threads[notice.thread].r;
+  const auto seconds = static_cast<Word>(raw(notice.cycle) / 1'000'000 / tile.chip.core_mhz);
+  const HostReply reply = host_({r[0], {r[1], r[2], r[3]}, tile.memory.base(), tile.memory.bytes(), seconds});
+  r[0] = reply.result;
+  if (!reply.data.empty()) tile.memory.write(reply.address, reply.data);
+  if (reply.action == HostReply::Action::exit) {
+    end({Stop::Kind::exit, static_cast<int>(reply.result), "", index, notice.thread});
+  }
+  if (reply.action != HostReply::Action::tile_done) return Verdict::carry_on;
+  tiles_[index]->is_done = true;
+  return Verdict::tile_done;
+}
+
+// A trap is the program's own business until its handler gives up. With no handler it would repeat for ever.
+void Run::note_trap(unsigned index, const Notice& notice) {
+  LoadedTile& tile = *tiles_[index];
+  const Address handler = tile.view.thread(notice.thread).pc;
+  if (notice.pc != handler || !tile.traps.contains(notice.thread)) {
+    tile.traps[notice.thread] = trap_of(tile.view, notice.thread, notice.cycle);
+  }
+  if (notice.pc == handler || !tile.view.memory().contains(handler))
+    report_exception(index, tile.traps[notice.thread]);
+}
+
+void Run::pass_watched(unsigned index, const Notice& notice) {
+  LoadedTile& tile = *tiles_[index];
+  if (notice.pc == tile.exception_entry) {
+    // A kernel call raises no notice, so all there is to go by is the present.
+    const Trap present = trap_of(tile.view, notice.thread, notice.cycle);
+    const auto noted = tile.traps.find(notice.thread);
+    const bool was_noted = noted != tile.traps.end() && noted->second.thread.pc == present.thread.pc;
+    return report_exception(index, was_noted ? noted->second : present);
+  }
+
+  const auto found = tile.annotations.find(notice.pc);
+  if (found == tile.annotations.end()) return;
+  const Annotation& annotation = found->second;
+  if (annotation.kind != Annotation::Kind::event)
+    return report_overflow(index, tile.stacks.annotate(annotation, notice));
+  tile.view.settle();
+  const Event event{index,     notice.thread,   notice.cycle,
+                    notice.pc, annotation.name, annotation.values(tile.view.thread(notice.thread))};
+  for (RunListener* listener : listeners_) listener->on_event(event);
+}
+
+void Run::report_exception(unsigned index, const Trap& trap) {
+  if (stop_) return;
+  LoadedTile& tile = *tiles_[index];
+  tile.view.settle();
+  stop_ = {Stop::Kind::exception, 1, "", index, trap.thread.number, trap};
+  stop_->report = exception_report(tile.view, trap, backtrace(index, trap.thread.number));
+}
+
+void Run::report_overflow(unsigned index, std::optional<Overflow> overflow) {
+  if (!overflow || options_.stack_check == StackCheck::off) return;
+  LoadedTile& tile = *tiles_[index];
+  const std::string report = overflow->text(tile.view);
+  if (options_.stack_check == StackCheck::stop) {
+    end({Stop::Kind::stack_overflow, 1, report, index, overflow->thread});
+  } else {
+    for (RunListener* listener : listeners_) listener->on_message(report);
+  }
+  tile.overflows.push_back(std::move(*overflow));
+}
+
+ThreadView Run::thread(unsigned tile, unsigned number) const {
+  ThreadView view = tiles_[tile]->view.thread(number);
+  if (stop_ && stop_->trap && stop_->tile == tile && stop_->thread == number) {
+    view.pc = stop_->trap->thread.pc;
+    view.registers = stop_->trap->thread.registers;
+    view.interrupted_at.reset();
+  }
+  return view;
+}
+
+Backtrace Run::backtrace(unsigned tile, unsigned number) const {
+  return tiles_[tile]->stacks.unwinder(number).unwind(thread(tile, number));
+}
+
+std::string Run::describe_threads() const {
+  std::vector<CheckedTile> board;
+  for (const auto& tile : tiles_) {
+    if (tile) board.push_back({&tile->view, &tile->stacks});
+  }
+  std::string text;
+  for (unsigned index = 0; index < tiles_.size(); ++index) {
+    if (!tiles_[index]) continue;
+    const TileView& view = tiles_[index]->view;
+    if (tiles_[index]->is_done) {
+      text += fmt::format("  {} has finished\n", view.name());
+      continue;
+    }
+    for (unsigned number = 0; number < view.thread_count(); ++number) {
+      if (!view.thread(number).in_use) continue;
+      text += fmt::format("  {} thread {} {}\n", view.name(), number, describe_state(view.tile(), number));
+      const std::string provider = describe_provider(board, view, number);
+      if (!provider.empty()) text += fmt::format("    {}\n", provider);
+      text += backtrace_text(view.program(), backtrace(index, number));
+    }
+  }
+  return text;
+}
+
+}  // namespace sim

@@ -1,0 +1,126 @@
+// One run of a program, from reset to the reason that it stopped. It supervises the simulation: it answers
+// the guest's system calls, hands each notice to the checkers, and decides what ends the run.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/host/host.hpp"
+#include "sim/observe/abi_checker.hpp"
+#include "sim/observe/exception.hpp"
+#include "sim/observe/stack_checker.hpp"
+#include "sim/run/run_options.hpp"
+#include "sim/system/simulation.hpp"
+
+namespace sim {
+
+struct Stop {
+  enum class Kind : std::uint8_t {
+    exit,
+    exception,
+    deadlock,
+    cycle_limit,
+    stack_overflow,
+    abi_violation,
+    interrupted
+  };
+
+  Kind kind = Kind::exit;
+  int status = 1;
+  std::string report;  // for the user; empty after an exit
+
+  // Where it happened, if one thread was the cause.
+  unsigned tile = 0;
+  std::optional<unsigned> thread;
+  std::optional<Trap> trap;
+
+  std::string_view name() const;  // "cycle-limit"
+};
+
+// For whatever records or shows a run. `tile` is an index into the board's tiles.
+class RunListener {
+ public:
+  virtual ~RunListener() = default;
+
+  virtual void on_load(unsigned /*tile*/) {}
+  virtual void on_notice(unsigned /*tile*/, const Notice&) {}  // after the run has dealt with it
+  virtual void on_event(const Event&) {}                       // the tile is settled
+  virtual void on_message(const std::string& /*text*/) {}      // a warning, in whole lines
+};
+
+class Run : private Supervisor {
+ public:
+  using HostCall = std::function<HostReply(const HostRequest&)>;
+
+  // A tile with the image that it has now.
+  struct LoadedTile {
+    LoadedTile(std::string name, Tile& tile, Engine& engine, std::shared_ptr<const isa::ElfFile> elf,
+               const RunOptions& options);
+
+    TileView view;
+    StackChecker stacks;
+    std::optional<AbiChecker> abi;
+    std::unordered_map<Address, Annotation> annotations;
+    std::optional<Address> exception_entry;
+    std::map<unsigned, Trap> traps;  // each thread's latest
+    std::vector<Overflow> overflows;
+    bool is_done = false;
+  };
+
+  Run(const isa::Xe& xe, const std::string& path, const isa::Board& board, const RunOptions& options,
+      HostCall host);
+  ~Run() override;
+
+  void listen(RunListener& listener) { listeners_.push_back(&listener); }
+
+  // Simulates the cycles before `until`, or fewer if the run ends or `Simulation::stop` is called.
+  void advance(Cycle until);
+
+  // Ends the run as it stands, on the user's signal.
+  void interrupt(int signal);
+
+  const std::optional<Stop>& stop() const { return stop_; }  // once the run has ended
+  Cycle now() const { return simulation_.now(); }
+  const RunOptions& options() const { return options_; }
+  Simulation& simulation() { return simulation_; }
+  const Simulation& simulation() const { return simulation_; }
+
+  unsigned tile_count() const { return tiles_.size(); }
+  const LoadedTile* tile(unsigned index) const { return tiles_[index].get(); }  // null if it has no image
+
+  // After an exception, the thread as it was when it trapped.
+  ThreadView thread(unsigned tile, unsigned number) const;
+  Backtrace backtrace(unsigned tile, unsigned number) const;
+
+  // What each thread is doing or waiting for, and how it got there.
+  std::string describe_threads() const;
+
+ private:
+  class AbiWatch;
+
+  void loaded(unsigned index, Tile& tile, Engine& engine, std::shared_ptr<const isa::ElfFile> elf,
+              bool last) override;
+  Verdict notice(unsigned index, const Notice& notice) override;
+  void warn(const std::string& text) override;
+
+  Verdict call_host(unsigned index, const Notice& notice);
+  void note_trap(unsigned index, const Notice& notice);
+  void pass_watched(unsigned index, const Notice& notice);
+  void report_exception(unsigned index, const Trap& trap);
+  void report_overflow(unsigned index, std::optional<Overflow> overflow);
+  void end(Stop stop);
+
+  RunOptions options_;
+  HostCall host_;
+  std::vector<RunListener*> listeners_;
+  std::vector<std::unique_ptr<LoadedTile>> tiles_;
+  std::vector<std::unique_ptr<AbiWatch>> abi_watches_;
+  std::optional<Stop> stop_;
+  Simulation simulation_;
+};
+
+}  // namespace sim

@@ -1,0 +1,18 @@
+// How a run is simulated, and what it is checked for.
+#pragma once
+
+#include "sim/engine/engine.hpp"
+
+namespace sim {
+
+enum class StackCheck : std::uint8_t { stop, warn, off };
+
+struct RunOptions {
+  EngineKind engine = EngineKind::fast;
+  Cycle cycle_limit = never;
+  StackCheck stack_check = StackCheck::stop;
+  bool measure_stacks = false;
+  bool check_abi = false;
+};
+
+}  // namespace sim
