@@ -35,7 +35,7 @@ void directive(Context& c) {
   c.statement.expect_end();
 }
 
-// statement = (name | digits) ":" | name "=" expression | directive | instruction
+// statement = (name | digits) ":" | name "=" expression | "{" | "}" | directive | instruction
 void statement(Context& c) {
   Statement& s = c.statement;
   const Token& first = s.first();
@@ -48,13 +48,17 @@ void statement(Context& c) {
     s.take();
     c.builder.assign(name, c.expression());
     s.expect_end();
+  } else if (first.is("{")) {
+    c.bundler.open(first);
+  } else if (first.is("}")) {
+    c.bundler.close(first);
   } else if (first.kind != Token::Kind::name) {
     s.expected("an instruction, a directive or a label");
   } else if (first.text.starts_with('.')) {
     directive(c);
   } else {
     c.builder.require_contents();
-    c.builder.add(parse_instruction(s, c.builder), 2);
+    c.bundler.add(parse_instruction(s, c.builder), first);
   }
 }
 
@@ -78,6 +82,7 @@ std::vector<std::string> assemble_statements(Context& c) {
     }
   }
   if (c.open_frame) report({{.position = *c.open_frame}, "this .cfi_startproc has no .cfi_endproc"});
+  if (const auto brace = c.bundler.unclosed()) report({{.position = *brace}, "this bundle has no closing }"});
   for (const SourceError& error : c.builder.loose_ends()) report(error);
   return messages;
 }

@@ -77,6 +77,15 @@ void Builder::add_bytes(std::string_view bytes) {
   section().append({bytes.begin(), bytes.end()}, origin_);
 }
 
+void Builder::align_code(isa::Word bytes) {
+  std::vector<Fragment>& fragments = section().fragments;
+  const auto last = std::find_if(fragments.rbegin(), fragments.rend(), [](const Fragment& f) {
+    return !f.as<fragment::Label>() && !f.as<fragment::Line>() && !f.as<fragment::Frame>();
+  });
+  const auto* code = last == fragments.rend() ? nullptr : last->as<fragment::Code>();
+  if (code == nullptr || !code->dual_issue) fragments.insert(last.base(), {fragment::Align{bytes}, origin_});
+}
+
 // A block inside another is kept or dropped with it, so only the outermost is recorded.
 void Builder::open_block(std::string name, SymbolId keeper) {
   std::vector<OpenBlock>& blocks = section_states_[current_].blocks;

@@ -38,7 +38,8 @@ class Builder {
     section().fragments.push_back({std::move(content), origin_});
   }
   void add_bytes(std::string_view bytes);
-  void require_contents() const;  // refuses a section that holds only zeros
+  void align_code(isa::Word bytes);  // the labels just before it move to the aligned address
+  void require_contents() const;     // refuses a section that holds only zeros
 
   void open_block(std::string name, SymbolId keeper);
   void close_block(const std::string& name);

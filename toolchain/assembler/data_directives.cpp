@@ -160,15 +160,24 @@ void include_bytes(Context& c) {
   c.builder.add_bytes(bytes);
 }
 
-template <unsigned EntrySize>
+template <std::uint8_t EntrySize>
 void jump_table(Context& c) {
   c.builder.require_contents();
-  fragment::JumpTable table{EntrySize};
+  const bool dual_issue = c.bundler.dual_issue();
+  fragment::JumpTable table{.entry_size = dual_issue ? std::uint8_t{4} : EntrySize, .dual_issue = dual_issue};
   do {
     table.targets.push_back(c.expression());
   } while (c.statement.accept(","));
-  const std::size_t size = EntrySize * table.targets.size();
+  const std::size_t size = table.entry_size * table.targets.size();
   c.builder.add(std::move(table), size);
+}
+
+void issue_mode(Context& c) {
+  const Token& mode = c.statement.peek();
+  if (!mode.is_word("single") && !mode.is_word("dual")) c.statement.expected("'single' or 'dual'");
+  if (mode.is_word("dual") && c.builder.object().architecture != isa::Architecture::xs2)
+    reject(mode, "dual issue needs XS2, and this is assembled for XS1");
+  c.bundler.set_mode(c.statement.take().is_word("dual"));
 }
 
 // .cc_top name [, symbol]
@@ -214,6 +223,7 @@ constexpr Directive directives[] = {
     {".incbin", include_bytes},
     {".jmptable", jump_table<2>},
     {".jmptable32", jump_table<4>},
+    {".issue_mode", issue_mode},
     {".cc_top", block_top},
     {".cc_bottom", [](Context& c) { c.builder.close_block(c.statement.take_name()); }},
 };

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "toolchain/assembler/builder.hpp"
+#include "toolchain/assembler/bundler.hpp"
 #include "toolchain/assembler/expressions.hpp"
 #include "toolchain/assembler/source.hpp"
 
@@ -14,6 +15,7 @@ namespace toolchain::assembler {
 struct Context {
   Builder& builder;
   Source& source;
+  Bundler bundler{builder};
   Statement statement;
   bool is_statement = true;  // `.loc` keeps this from one row to the next
   std::optional<Position> open_frame;

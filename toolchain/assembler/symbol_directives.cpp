@@ -147,6 +147,10 @@ constexpr Directive directives[] = {
     {".overlay_reference", ignore},
     {".overlay_subgraph_conflict", ignore},
     {".syntax", ignore},
+    {".sameresource", ignore},
+    {".core", ignore},
+    {".corerev", ignore},
+    {".scheduling", ignore},
 };
 
 }  // namespace

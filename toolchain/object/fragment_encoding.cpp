@@ -41,8 +41,10 @@ struct Base {
 };
 
 Base base_of(const Instruction& instruction, const Site& site) {
-  if (isa::row(instruction.op).immediate == isa::OperandKind::offset)
-    return {site.address + instruction.size, 2};
+  if (isa::row(instruction.op).immediate == isa::OperandKind::offset) {
+    const Instruction onward{.size = instruction.size};
+    return {offset_target(site.address, onward, site.dual_issue), site.dual_issue ? 4 : 2};
+  }
   if (is_dp_relative(instruction.op)) return {site.dp, 4};
   if (is_cp_relative(instruction.op)) return {site.cp, 4};
   return {};
@@ -75,7 +77,7 @@ bool is_null_reference(const Instruction& instruction, Value value, const Site& 
 }
 
 Word code_size(const fragment::Code& code, const Site& site, Word size, bool longest) {
-  if (size == 4) return 4;
+  if (size == 4 || code.dual_issue) return size;
   const auto value = try_evaluate(code.operand, site.scope);
   if (!longest && value && encode_with(code.instruction, *value, site)) return 2;
   Instruction lengthened = with_stand_in_operand(site.architecture, code.instruction);
@@ -91,10 +93,12 @@ std::string why_not(const Instruction& instruction, Value value, const Site& sit
     return fmt::format("`{}` needs an address that is a multiple of {}, not {:#x}", text, base.scale,
                        value.number);
   }
-  return fmt::format("`{}` cannot reach {:#x} from {:#x}", text, value.number, base.origin);
+  return fmt::format("`{}` cannot reach {:#x} from {:#x}{}", text, value.number, base.origin,
+                     site.dual_issue && instruction.size == 2 ? "; take it out of its bundle" : "");
 }
 
-Problem encode_code(const fragment::Code& code, const Site& site, Word size, std::uint8_t* out) {
+Problem encode_code(const fragment::Code& code, Site site, Word size, std::uint8_t* out) {
+  site.dual_issue = code.dual_issue;
   Instruction instruction = code.instruction;
   instruction.size = size;
   const auto value = code.operand.empty() ? Value{instruction.imm} : evaluate(code.operand, site.scope);
@@ -129,7 +133,8 @@ Word table_size(const fragment::JumpTable& table, const Site& site, bool longest
   return size;
 }
 
-Problem encode_table(const fragment::JumpTable& table, const Site& site, Word size, std::uint8_t* out) {
+Problem encode_table(const fragment::JumpTable& table, Site site, Word size, std::uint8_t* out) {
+  site.dual_issue = table.dual_issue;
   Word entry = 0;
   Word spare = table.targets.size() * table.entry_size;
   for (const Expression& expression : table.targets) {
@@ -167,7 +172,8 @@ Problem encode_data(const fragment::Data& data, const Site& site, std::uint8_t* 
 void pad(const fragment::Align& align, const Site& site, Word size, std::uint8_t* out) {
   std::fill_n(out, size, align.fill);
   if (!site.in_code || align.fill != 0) return;
-  const Word nothing = isa::encode(site.architecture, {.op = Op::addi})->bits;  // add r0, r0, 0
+  const Op op = site.architecture == isa::Architecture::xs2 ? Op::nop : Op::addi;  // or add r0, r0, 0
+  const Word nothing = isa::encode(site.architecture, {.op = op})->bits;
   for (Word i = size % 2; i < size; i += 2) store(out + i, nothing, 2);
 }
 

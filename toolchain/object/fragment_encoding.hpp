@@ -14,6 +14,7 @@ struct Site {
   isa::Address dp{};
   isa::Address cp{};
   bool in_code = false;
+  bool dual_issue = false;
 };
 
 // The size of a fragment whose size depends on neither its address nor an expression.

@@ -53,9 +53,13 @@ struct Label {
 // Every instruction is one of these, so that the mapper can tell code from data. With an operand, the mapper
 // fills in `instruction.imm` and picks the size. An operand that is an address becomes an offset from pc, dp
 // or cp, as the instruction requires; a number is used as it is. A `size` of 4 asks for the long encoding.
+//
+// In dual-issue code the assembler has already filled each word, so an instruction keeps its size, and an
+// offset counts words.
 struct Code {
   isa::Instruction instruction;
   Expression operand;
+  bool dual_issue = false;
 };
 
 // `.byte`, `.short`, `.long` or `.quad` of a value that is not yet known.
@@ -73,6 +77,7 @@ struct Leb128 {
 struct JumpTable {
   std::uint8_t entry_size = 2;
   std::vector<Expression> targets;
+  bool dual_issue = false;
 };
 
 // `.cc_top name, symbol` and `.cc_bottom name`. What lies between them is dropped unless the program uses

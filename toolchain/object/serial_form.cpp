@@ -42,6 +42,7 @@ void fields(auto& io, fragment::Align& it) {
 void fields(auto& io, fragment::Code& it) {
   io.expression(it.operand);
   io.instruction(it.instruction, !it.operand.empty());
+  io.number(it.dual_issue, 2);
 }
 
 void fields(auto& io, fragment::Data& it) {
@@ -58,6 +59,7 @@ void fields(auto& io, fragment::JumpTable& it) {
   io.number(it.entry_size, 5);
   io.require(it.entry_size == 2 || it.entry_size == 4);
   io.list(it.targets, [&](Expression& target) { io.expression(target); });
+  io.number(it.dual_issue, 2);
 }
 
 void fields(auto& io, fragment::Line& it) {
