@@ -14,7 +14,7 @@ namespace isa::rv32 {
 inline constexpr std::string_view text_section = ".rv32.text";
 inline constexpr std::string_view name_suffix = ".rv32";
 
-inline constexpr unsigned zero = 0, ra = 1, sp = 2, tp = 4, a0 = 10, a1 = 11, a7 = 17;
+inline constexpr unsigned zero = 0, ra = 1, sp = 2, tp = 4, t0 = 5, a0 = 10, a1 = 11, a7 = 17;
 
 // clang-format off
 enum class Op : std::uint8_t {

@@ -125,16 +125,31 @@ Outcome use_lock(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id
       lock.holder = t.number;
       t.r[i.reg[0]] = raw(id);
       break;
-    case Op::out:
-      lock.holder = lock.waiting.empty() ? std::nullopt : std::optional(lock.waiting.pop());
-      if (lock.holder) wake(tile, tile.threads[*lock.holder], tile.now + Lock::wake);
-      break;
+    case Op::out: release_lock(tile, lock); break;
     case Op::freer:
       if (!lock.waiting.empty()) return Outcome::illegal(id);
       lock.in_use = false;
       break;
     default: return Outcome::illegal(id);
   }
+  return Outcome::next();
+}
+
+// `out` gives the RV32 address at which the thread is to go on.
+Outcome use_rv32_core(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id) {
+  Rv32Core& core = tile.rv32;
+  if (core.owner != t.number || number_of(id) != 0) return Outcome::illegal(id);
+  if (i.op == Op::freer) {
+    core.owner.reset();
+    return Outcome::next();
+  }
+  if (i.op != Op::out) return Outcome::illegal(id);
+  for (const auto [xs1, rv32] : Rv32Core::handed_registers) core.x[rv32] = t.r[xs1];
+  core.pc = Address{t.r[i.reg[1]]};
+  core.running = true;
+  core.ready_at = tile.now + Rv32Core::hand_over;
+  tile.notices.push_back({Notice::Kind::changed_core, t.number, tile.now, t.pc, Address{t.r[Context::sp]}});
+  pause(tile, t, WaitReason::rv32, id);
   return Outcome::next();
 }
 
@@ -153,6 +168,10 @@ ResourceId allocate_resource(Tile& tile, const Thread& t, ResourceType type) {
     case ResourceType::lock: return allocate(tile.locks, type, {.in_use = true});
     case ResourceType::synchroniser:
       return allocate(tile.synchronisers, type, {.in_use = true, .master = t.number});
+    case ResourceType::rv32_core:
+      if (!tile.rv32.fitted || tile.rv32.owner) return {};
+      tile.rv32.owner = t.number;
+      return resource_id(type, 0);
     case ResourceType::timer: id = allocate(tile.timers, type, {.in_use = true}); break;
     case ResourceType::channel_end:
       if (const auto number = tile.channels.allocate()) id = tile.channels.id_of(*number);
@@ -183,6 +202,7 @@ Outcome execute_resource_instruction(Tile& tile, Thread& t, const isa::Instructi
     case ResourceType::clock_block: return execute_port_instruction(tile, t, i, id);
     case ResourceType::lock:
       return in_use(tile.locks, id) ? use_lock(tile, t, i, id, resumed) : Outcome::illegal(id);
+    case ResourceType::rv32_core: return use_rv32_core(tile, t, i, id);
     case ResourceType::synchroniser: return freeing ? free_synchroniser(tile, id) : Outcome::illegal(id);
     case ResourceType::thread: return freeing ? free_thread(tile, id) : Outcome::illegal(id);
     default: break;

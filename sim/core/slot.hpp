@@ -38,12 +38,24 @@ struct Slot {
   ResourceId resource{};
 };
 
+// A cycle of the RV32 core. It is `idle` while an instruction waits for the load before it.
+struct Rv32Slot {
+  Slot::Kind kind = Slot::Kind::instruction;
+  unsigned thread = 0;
+  Cycle cycle{};
+  Address pc{};
+  Word bits = 0;
+  const Word* before = nullptr;  // the 32 registers as the cycle began
+  std::optional<Slot::Access> access;
+};
+
 class SlotObserver {
  public:
   virtual ~SlotObserver() = default;
 
   // Called when the slot has had its effect. Returning false makes the engine return after this cycle.
   virtual bool on_slot(const Tile& tile, const Slot& slot) = 0;
+  virtual bool on_rv32_slot(const Tile& /*tile*/, const Rv32Slot& /*slot*/) { return true; }
 };
 
 }  // namespace sim

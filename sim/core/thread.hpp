@@ -70,6 +70,7 @@ enum class WaitReason : std::uint8_t {
   master,   // `ssync`
   lock,     // `in` on a held lock
   divider,  // a division is under way
+  rv32,     // the thread is on the RV32 core
   timer,
   token,   // input of one token from a channel end
   word,    // input of a word from a channel end

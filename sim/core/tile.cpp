@@ -33,6 +33,7 @@ void Tile::start(Address entry) {
   }
   std::ranges::fill(synchronisers, Synchroniser{});
   std::ranges::fill(locks, Lock{});
+  rv32 = {.fitted = rv32.fitted, .instructions = rv32.instructions};
   update_listened_ports(*this);
 
   Thread& first = threads[0];
@@ -68,7 +69,7 @@ void Tile::after_input() {
 
 bool Tile::at_rest() const {
   const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
-  return port_news.next == never && std::ranges::all_of(threads, stuck);
+  return port_news.next == never && rv32.ready_at == never && std::ranges::all_of(threads, stuck);
 }
 
 std::uint64_t Tile::paused_cycles(unsigned thread) const {

@@ -14,6 +14,7 @@
 #include "sim/resources/events.hpp"
 #include "sim/resources/lock.hpp"
 #include "sim/resources/ports.hpp"
+#include "sim/resources/rv32_core.hpp"
 #include "sim/resources/synchroniser.hpp"
 #include "sim/resources/timer.hpp"
 
@@ -58,6 +59,7 @@ struct Tile {
   PortNews port_news;
   Events events;
   ProcessorState processor_state;
+  Rv32Core rv32;
 
   std::vector<Notice> notices;
 

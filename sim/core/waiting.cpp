@@ -80,6 +80,16 @@ void wake(Tile& tile, Thread& t, Cycle cycle) {
   reconsider(tile, t);
 }
 
+void release_lock(Tile& tile, Lock& lock) {
+  lock.holder = lock.waiting.empty() ? std::nullopt : std::optional(lock.waiting.pop());
+  if (!lock.holder) return;
+  if (tile.rv32.runs(*lock.holder)) {
+    tile.rv32.ready_at = tile.now + Lock::wake;
+  } else {
+    wake(tile, tile.threads[*lock.holder], tile.now + Lock::wake);
+  }
+}
+
 void reconsider(Tile& tile, Thread& t) {
   if (!t.wait) return;
   t.wait.until = resource_ready_at(tile, t);

@@ -16,6 +16,9 @@ Outcome pause(Tile& tile, Thread& t, WaitReason reason, ResourceId resource = {}
 // Ends a wait for a synchroniser, a lock or the divider, which say when they are done.
 void wake(Tile& tile, Thread& t, Cycle cycle);
 
+// Hands the lock to the thread that has waited longest, on whichever core it is.
+void release_lock(Tile& tile, Lock& lock);
+
 // Recomputes when the thread can go on, if it is paused.
 void reconsider(Tile& tile, Thread& t);
 

@@ -3,38 +3,9 @@
 #include <algorithm>
 
 #include "sim/core/issue.hpp"
+#include "sim/engine/present_ram.hpp"
 
 namespace sim {
-namespace {
-
-// RAM as a thread sees it in the present, once whoever ran ahead through a word has been brought back.
-struct PresentRam {
-  Memory& memory;
-  RunAhead& ahead;
-  unsigned thread;
-
-  template <typename T>
-  bool admits(Address address) const {
-    return memory.admits<T>(address);
-  }
-  template <typename T>
-  bool load(Address address, T& value) {
-    return claim<T>(address, Ownership::read) && memory.load(address, value);
-  }
-  template <typename T>
-  bool store(Address address, T value) {
-    return claim<T>(address, Ownership::write) && memory.store(address, value);
-  }
-
-  template <typename T>
-  bool claim(Address address, Ownership::Right wanted) {
-    if (!admits<T>(address)) return false;
-    for (Word byte = 0; byte < sizeof(T); byte += 4) ahead.claim(thread, address + byte, wanted);
-    return true;
-  }
-};
-
-}  // namespace
 
 void FastEngine::observe(SlotObserver* observer) {
   settle();

@@ -17,6 +17,8 @@ class FastEngine : public Engine {
   void settle() override { ahead_.rewind_all(); }
   void observe(SlotObserver* observer) override;
 
+  RunAhead& ahead() { return ahead_; }
+
  private:
   template <bool observed>
   void run_slots(Cycle until);

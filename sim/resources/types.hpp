@@ -26,6 +26,7 @@ enum class ResourceType : std::uint8_t {
   thread = 4,
   lock = 5,
   clock_block = 6,
+  rv32_core = 7,
   processor_state = 11,
   configuration = 12,
 };

@@ -1,0 +1,94 @@
+#include "sim/engine/two_cores.hpp"
+
+#include <algorithm>
+
+#include "sim/engine/fast_engine.hpp"
+#include "sim/engine/present_ram.hpp"
+#include "sim/engine/reference_engine.hpp"
+#include "sim/rv32/issue.hpp"
+
+namespace sim {
+namespace {
+
+Memory& ram_of(ReferenceEngine&, Tile& tile) { return tile.memory; }
+PresentRam ram_of(FastEngine& engine, Tile& tile) { return {tile.memory, engine.ahead(), *tile.rv32.owner}; }
+
+template <typename Xs1Engine>
+class TwoCores : public Engine, SlotObserver {
+ public:
+  template <typename... Options>
+  explicit TwoCores(Tile& tile, Options... options) : tile_(tile), xs1_(tile, options...) {}
+
+  // A thread that changes core posts a notice, so `running` holds still within one call.
+  void run(Cycle until) override {
+    if (!tile_.rv32.running) return xs1_.run(until);
+    asked_to_return_ = false;
+    while (tile_.now < until && !(until == never && tile_.at_rest())) {
+      if (tile_.rv32.ready_at <= tile_.now) run_rv32(until);
+      // A core that waits for a lock may be given it in any slot.
+      const Cycle next =
+          tile_.rv32.lock && tile_.rv32.ready_at == never ? after(xs1_work()) : tile_.rv32.ready_at;
+      xs1_.run(must_return() ? tile_.now + 1 : std::min(until, next));
+      if (must_return()) return;
+    }
+  }
+
+  Cycle next_action() override { return std::min(xs1_.next_action(), tile_.rv32.ready_at); }
+  void settle() override { xs1_.settle(); }
+
+  void observe(SlotObserver* observer) override {
+    observer_ = observer;
+    xs1_.observe(observer ? this : nullptr);
+  }
+
+ private:
+  static Cycle after(Cycle cycle) { return cycle == never ? never : cycle + 1; }
+
+  bool must_return() const { return asked_to_return_ || tile_.needs_attention(); }
+
+  // The first cycle in which anything can happen on the XS1 side.
+  Cycle xs1_work() const {
+    return std::max(tile_.now, std::min(tile_.pipeline.next_slot(tile_.now), tile_.port_news.next));
+  }
+
+  // Issues in the present cycle, and in as many more as the XS1 side has nothing to do in. The XS1 side is
+  // still to be run for the last of them.
+  void run_rv32(Cycle until) {
+    Rv32Core& core = tile_.rv32;
+    auto&& ram = ram_of(xs1_, tile_);
+    const Cycle last = std::min(until - 1, xs1_work());
+    for (;; tile_.now = core.ready_at) {
+      Rv32Slot slot;
+      if (observer_ != nullptr) {
+        before_ = core.x;
+        slot = {.thread = *core.owner, .cycle = tile_.now, .pc = core.pc, .before = before_.data()};
+      }
+      rv32::issue(tile_, ram, decoder_, slot);
+      if (observer_ != nullptr) asked_to_return_ |= !observer_->on_rv32_slot(tile_, slot);
+      const bool woke_a_thread = slot.access && slot.access->address >= rv32::first_lock;
+      if (core.ready_at > last || asked_to_return_ || woke_a_thread || !tile_.notices.empty()) return;
+    }
+  }
+
+  bool on_slot(const Tile& tile, const Slot& slot) override {
+    const bool go_on = observer_->on_slot(tile, slot);
+    asked_to_return_ |= !go_on;
+    return go_on;
+  }
+
+  Tile& tile_;
+  Xs1Engine xs1_;
+  rv32::Decoder decoder_;
+  SlotObserver* observer_ = nullptr;
+  std::array<Word, 32> before_{};
+  bool asked_to_return_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_two_core_engine(EngineKind kind, Tile& tile) {
+  if (kind == EngineKind::reference) return std::make_unique<TwoCores<ReferenceEngine>>(tile);
+  return std::make_unique<TwoCores<FastEngine>>(tile, kind == EngineKind::fast);
+}
+
+}  // namespace sim
