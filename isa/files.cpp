@@ -27,9 +27,9 @@ Bytes read_bytes(const std::string& path) {
 std::string read_text(const std::string& path) {
   const Bytes bytes = read_bytes(path);
   std::string text;
-  for (const std::uint8_t byte : bytes) {
-    if (byte == '\n' && text.ends_with('\r')) text.pop_back();
-    text.push_back(static_cast<char>(byte));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\n' && i > 0 && bytes[i - 1] == '\r') continue;
+    text.push_back(bytes[i] == '\r' ? '\n' : static_cast<char>(bytes[i]));
   }
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     fail("{}: this is UTF-16 text; save it as UTF-8", path);

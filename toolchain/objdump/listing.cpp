@@ -8,6 +8,7 @@
 #include "isa/files.hpp"
 #include "isa/image/dwarf.hpp"
 #include "isa/rv32/instruction.hpp"
+#include "isa/xcore/bundle.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
 
@@ -119,13 +120,23 @@ class Lister {
 
     const isa::Instruction instruction = decode(image_.architecture, bits, bits >> 16);
     if (instruction.op == Op::illegal) return add_number(address, bytes.first(size));
-    add_line(address, bytes.first(size), describe(address, instruction, bits));
-    // The issue mode is a state of the thread, but compilers set it at the start of each function.
-    if (row(instruction.op).stack == isa::StackEffect::enter) dual_issue_ = instruction.op == Op::dualentsp;
+    // The issue mode is a state of the thread, but each function sets it as it starts.
+    const bool starts_word = raw(address) % isa::bundle_size == 0;
+    const Op partner = starts_word && size == 2 ? decode(image_.architecture, bits >> 16, 0).op : Op::illegal;
+    dual_issue_ |= instruction.op == Op::dualentsp || partner == Op::dualentsp;
+    add_line(address, bytes.first(size),
+             in_braces(address, size, describe(instruction, bits)) + target_note(address, instruction));
+    dual_issue_ &= instruction.op != Op::entsp;
     return size;
   }
 
-  std::string describe(Address address, const isa::Instruction& instruction, Word bits) const {
+  std::string in_braces(Address address, std::size_t size, const std::string& text) const {
+    if (!dual_issue_) return text;
+    if (size == isa::bundle_size) return "  " + text;
+    return raw(address) % isa::bundle_size == 0 ? "{ " + text : "  " + text + " }";
+  }
+
+  std::string describe(const isa::Instruction& instruction, Word bits) const {
     const isa::Row& row = isa::row(instruction.op);
     const bool is_offset = row.immediate == isa::OperandKind::offset;
     const std::int64_t operand = is_offset ? std::int64_t{isa::SignedWord(instruction.imm)} : instruction.imm;
@@ -133,8 +144,7 @@ class Lister {
     const std::string name =
         fmt::format("{} ({})", row.mnemonic, format_name(image_.architecture, bits, bits >> 16));
     if (row.piece_count == 0) return name;
-    return fmt::format("{:15}{}{}", name, whole.substr(row.mnemonic.size()),
-                       target_note(address, instruction));
+    return fmt::format("{:15}{}", name, whole.substr(row.mnemonic.size()));
   }
 
   std::optional<Address> target_of(Address address, const isa::Instruction& instruction) const {
