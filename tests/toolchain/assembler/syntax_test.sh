@@ -60,6 +60,6 @@ grep -qE ' WEAK .* w$' listed
 grep -qE ' UND g$' listed
 grep -qE ' 12 OBJECT +GLOBAL .* COM c$' listed
 lacks listed hidden
-llvm-dwarfdump-14 --debug-line --debug-frame t.o >dwarf
+llvm-dwarfdump-14 --debug-line --debug-frame t.o >dwarf 2>warnings
 same "$(awk '/^0x0000/ && !/end_sequence/ && NF > 5 { printf "%s ", $2 }' dwarf)" '3 5 6 '
-has dwarf 'DW_CFA_def_cfa_offset: +8'
+has dwarf '0x2: CFA=reg14+8'
