@@ -1,7 +1,6 @@
 #include "sim/core/channel_instructions.hpp"
 
-#include <optional>
-
+#include "sim/core/resource_instructions.hpp"
 #include "sim/core/waiting.hpp"
 
 namespace sim {
@@ -12,8 +11,6 @@ class ChannelAccess {
  public:
   ChannelAccess(Tile& tile, Thread& thread, ResourceId id)
       : tile_(tile), thread_(thread), id_(id), number_(number_of(id)), end_(tile.channels.ends[number_]) {}
-
-  ChannelEnd& end() { return end_; }
 
   Outcome output_word(Word value) {
     const Outcome outcome = make_room(4);
@@ -32,29 +29,20 @@ class ChannelAccess {
 
   Outcome input(Word& destination, unsigned count, bool control) {
     if (!has_arrived(count)) return await(count);
-    if ((control_position(count) != 0) != control) return Outcome::illegal(id_);
+    if ((end_.input.control_position(count) != 0) != control) return Outcome::illegal(id_);
     destination = tile_.channels.receive(number_, count, tile_.now);
     return Outcome::next();
   }
 
   Outcome check_control_token(Word expected) {
     if (!has_arrived(1)) return await(1);
-    if (end_.input.front().token.value != expected) return Outcome::illegal(id_);
+    if (end_.input.token(0).value != expected) return Outcome::illegal(id_);
     return input(expected, 1, true);
   }
 
   Outcome test_for_control_token(Word& destination, unsigned count) {
     if (!has_arrived(count)) return await(count);
-    destination = control_position(count);
-    return Outcome::next();
-  }
-
-  // A packet goes to one place.
-  Outcome set_destination(ResourceId destination) {
-    const ResourceType type = type_of(destination);
-    const bool addressable = type == ResourceType::channel_end || type == ResourceType::configuration;
-    if (!addressable || end_.route != ChannelEnd::Route::closed) return Outcome::illegal(id_);
-    end_.destination = destination;
+    destination = end_.input.control_position(count);
     return Outcome::next();
   }
 
@@ -68,19 +56,9 @@ class ChannelAccess {
 
   bool has_arrived(unsigned count) {
     end_.user = thread_.number;
-    return end_.decided_at(count) <= tile_.now;
+    return end_.input.decided_at(count) <= tile_.now;
   }
-  Outcome await(unsigned count) {
-    return pause(tile_, thread_, count == 1 ? WaitReason::token : WaitReason::word, id_);
-  }
-
-  // Of the first control token among `count` that have arrived, from 1; or 0.
-  unsigned control_position(unsigned count) const {
-    for (unsigned i = 0; i < count; ++i) {
-      if (end_.input[i].token.control) return i + 1;
-    }
-    return 0;
-  }
+  Outcome await(unsigned count) { return pause_for_input(tile_, thread_, id_, count); }
 
   Tile& tile_;
   Thread& thread_;
@@ -89,39 +67,62 @@ class ChannelAccess {
   ChannelEnd& end_;
 };
 
-Outcome execute(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id) {
-  using enum isa::Op;
-  ChannelAccess channel(tile, t, id);
-  Word& a = t.r[i.reg[0]];
-  const Word b = t.r[i.reg[1]];
-  switch (i.op) {
-    case out: return channel.output_word(b);
-    case outt: return channel.output_token(b, false);
-    case outct: return channel.output_token(b, true);
-    case outcti: return channel.output_token(i.imm, true);
-    case in: return channel.input(a, 4, false);
-    case int_: return channel.input(a, 1, false);
-    case inct: return channel.input(a, 1, true);
-    case chkct: return channel.check_control_token(b);
-    case chkcti: return channel.check_control_token(i.imm);
-    case testct: return channel.test_for_control_token(a, 1);
-    case testwct: return channel.test_for_control_token(a, 4);
-    case setd: return channel.set_destination(ResourceId{b});
-    case getd: a = raw(channel.end().destination); break;
-    case testlcl: a = tile.channels.is_local(channel.end().destination); break;
-    case setn: channel.end().network = b; break;
-    case getn: a = channel.end().network; break;
-    default: return Outcome::illegal(id);
-  }
-  return Outcome::next();
+bool names_channel_end(const Tile& tile, ResourceId id) {
+  const std::vector<ChannelEnd>& ends = tile.channels.ends;
+  return type_of(id) == ResourceType::channel_end && number_of(id) < tile.chip.channel_ends &&
+         ends[number_of(id)].in_use;
 }
 
 }  // namespace
 
-Outcome execute_channel_instruction(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id) {
-  const Outcome outcome = execute(tile, t, i, id);
-  if (tile.channels.changed != 0) reconsider_channels(tile);
-  return outcome;
+[[gnu::flatten]] Outcome execute_transfer(Tile& tile, Thread& t, const isa::Instruction& i,
+                                          WaitReason resumed) {
+  using enum isa::Op;
+  const auto on = [&](Word resource, auto operation) {
+    const ResourceId id{resource};
+    if (!names_channel_end(tile, id)) return execute_resource_instruction(tile, t, i, resumed);
+    const Outcome outcome = operation(ChannelAccess(tile, t, id));
+    if (tile.channels.changed != 0) reconsider_channels(tile);
+    return outcome;
+  };
+  Word& a = t.r[i.reg[0]];
+  const Word b = t.r[i.reg[1]];
+  switch (i.op) {
+    case out: return on(a, [&](ChannelAccess end) { return end.output_word(b); });
+    case outt: return on(a, [&](ChannelAccess end) { return end.output_token(b, false); });
+    case outct: return on(a, [&](ChannelAccess end) { return end.output_token(b, true); });
+    case outcti: return on(a, [&](ChannelAccess end) { return end.output_token(i.imm, true); });
+    case in: return on(b, [&](ChannelAccess end) { return end.input(a, 4, false); });
+    case int_: return on(b, [&](ChannelAccess end) { return end.input(a, 1, false); });
+    case inct: return on(b, [&](ChannelAccess end) { return end.input(a, 1, true); });
+    case chkct: return on(a, [&](ChannelAccess end) { return end.check_control_token(b); });
+    case chkcti: return on(a, [&](ChannelAccess end) { return end.check_control_token(i.imm); });
+    case testct: return on(b, [&](ChannelAccess end) { return end.test_for_control_token(a, 1); });
+    default: return on(b, [&](ChannelAccess end) { return end.test_for_control_token(a, 4); });
+  }
+}
+
+Outcome set_up_channel_end(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id) {
+  using enum isa::Op;
+  ChannelEnd& end = tile.channels.ends[number_of(id)];
+  Word& a = t.r[i.reg[0]];
+  const Word b = t.r[i.reg[1]];
+  switch (i.op) {
+    case setd: {
+      // A packet goes to one place.
+      const ResourceType type = type_of(ResourceId{b});
+      const bool addressable = type == ResourceType::channel_end || type == ResourceType::configuration;
+      if (!addressable || end.route != ChannelEnd::Route::closed) return Outcome::illegal(id);
+      end.destination = ResourceId{b};
+      break;
+    }
+    case getd: a = raw(end.destination); break;
+    case testlcl: a = tile.channels.is_local(end.destination); break;
+    case setn: end.network = b; break;
+    case getn: a = end.network; break;
+    default: return Outcome::illegal(id);
+  }
+  return Outcome::next();
 }
 
 }  // namespace sim

@@ -8,7 +8,12 @@
 
 namespace sim {
 
-// `id` is the instruction's resource operand, and names a channel end that is in use.
-Outcome execute_channel_instruction(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id);
+constexpr bool is_transfer(isa::Op op) { return op >= isa::Op::in && op <= isa::Op::testwct; }
+
+// On a channel end, or failing that on whatever other resource the instruction names.
+Outcome execute_transfer(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resumed);
+
+// The other instructions for a channel end. `id` is the resource operand, and names one that is in use.
+Outcome set_up_channel_end(Tile& tile, Thread& t, const isa::Instruction& i, ResourceId id);
 
 }  // namespace sim

@@ -1,5 +1,6 @@
 #include "sim/core/decoded.hpp"
 
+#include "sim/core/channel_instructions.hpp"
 #include "sim/core/fetch.hpp"
 #include "sim/core/kernel.hpp"
 #include "sim/core/private_instructions.hpp"
@@ -21,6 +22,8 @@ Decoded decode_at(const Tile& tile, Address pc) {
     decoded.kind = private_instruction;
   } else if (is_kernel_access(decoded.instruction.op)) {
     decoded.kind = kernel_access;
+  } else if (is_transfer(decoded.instruction.op)) {
+    decoded.kind = transfer;
   }
   decoded.fetch = isa::fetch_class(decoded.instruction);
   decoded.words_needed = words_needed(pc, decoded.instruction.size);

@@ -13,6 +13,7 @@ struct Decoded {
     private_instruction,
     kernel_access,  // moves one of the kernel's registers to or from memory
     shared_instruction,
+    transfer,  // a shared instruction that may be input or output on a channel end
     host_call,
     outside_ram,
   };

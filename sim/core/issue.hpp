@@ -2,6 +2,7 @@
 // they find the next slot and in what they put in front of memory.
 #pragma once
 
+#include "sim/core/channel_instructions.hpp"
 #include "sim/core/decoded.hpp"
 #include "sim/core/fetch.hpp"
 #include "sim/core/kernel.hpp"
@@ -53,19 +54,40 @@ struct MemoryStage {
   ++t.instructions;
 }
 
+// An instruction that may touch memory or move sp, and so may cross the bounds of the thread's stack.
+template <typename Ram>
+[[gnu::always_inline]] inline Outcome execute_in_bounds(Tile& tile, Thread& t, const Decoded& decoded,
+                                                        Ram& ram, Slot& slot) {
+  const isa::Instruction& i = decoded.instruction;
+  const Address old_sp{t.r[Context::sp]};
+  MemoryStage<Ram> stage{ram, t.stack.guard};
+  const Outcome outcome = decoded.kind == Decoded::Kind::kernel_access ? execute_kernel_access(i, t, stage)
+                                                                       : execute_private(i.op, i, t, stage);
+  slot.access = stage.access;
+  if (!outcome.completed()) return outcome;
+
+  const Address sp{t.r[Context::sp]};
+  if (stage.old_guard && old_sp <= t.stack.guard) [[unlikely]] {
+    tile.notices.push_back({Notice::Kind::guard_store, t.number, tile.now, t.pc, old_sp, *stage.old_guard});
+  }
+  if (sp != old_sp && !t.stack.admits(sp)) [[unlikely]] {
+    tile.notices.push_back({Notice::Kind::sp_out_of_bounds, t.number, tile.now, t.pc, old_sp});
+  }
+  return outcome;
+}
+
 template <typename Ram>
 [[gnu::always_inline]] inline Outcome execute(Tile& tile, Thread& t, const Decoded& decoded, Ram& ram,
-                                              WaitReason resumed) {
-  const isa::Instruction& i = decoded.instruction;
-  switch (decoded.kind) {
-    case Decoded::Kind::host_call:
+                                              WaitReason resumed, Slot& slot) {
+  using enum Decoded::Kind;
+  if (decoded.kind == transfer) return execute_transfer(tile, t, decoded.instruction, resumed);
+  if (decoded.kind != private_instruction) [[unlikely]] {
+    if (decoded.kind == shared_instruction) return execute_shared(tile, t, decoded.instruction, resumed);
+    if (decoded.kind == outside_ram) return Outcome::trap(Exception::illegal_pc, raw(t.pc));
+    if (decoded.kind == host_call)
       tile.notices.push_back({Notice::Kind::host_call, t.number, tile.now, t.pc});
-      [[fallthrough]];
-    case Decoded::Kind::private_instruction: return execute_private(i.op, i, t, ram);
-    case Decoded::Kind::kernel_access: return execute_kernel_access(i, t, ram);
-    case Decoded::Kind::shared_instruction: return execute_shared(tile, t, i, resumed);
-    default: return Outcome::trap(Exception::illegal_pc, raw(t.pc));
   }
+  return execute_in_bounds(tile, t, decoded, ram, slot);
 }
 
 // Gives the slot at `tile.now` to a thread, whose next instruction is `decoded`. Fills in what `slot` says
@@ -100,11 +122,8 @@ template <typename Ram>
     return;
   }
 
-  const Address pc = t.pc, old_sp{t.r[Context::sp]};
-  MemoryStage<Ram> stage{ram, t.stack.guard};
-  const Outcome outcome = execute(tile, t, decoded, stage, resumed);
-  slot.access = stage.access;
-
+  const Address pc = t.pc;
+  const Outcome outcome = execute(tile, t, decoded, ram, resumed, slot);
   if (outcome.kind == Outcome::Kind::pause) {
     slot.kind = Slot::Kind::paused;
     t.buffered = buffered_after_step(t.buffered, tile.chip.buffer_words, decoded.fetch, pc, pc);
@@ -117,14 +136,6 @@ template <typename Ram>
   }
   slot.kind = Slot::Kind::instruction;
   retire(t, decoded, outcome, tile.chip.buffer_words);
-
-  const Address sp{t.r[Context::sp]};
-  if (stage.old_guard && old_sp <= t.stack.guard) {
-    tile.notices.push_back({Notice::Kind::guard_store, t.number, tile.now, pc, old_sp, *stage.old_guard});
-  }
-  if (sp != old_sp && !t.stack.admits(sp)) {
-    tile.notices.push_back({Notice::Kind::sp_out_of_bounds, t.number, tile.now, pc, old_sp});
-  }
   if (decoded.watched) tile.notices.push_back({Notice::Kind::watched_pc, t.number, tile.now, pc});
 }
 

@@ -14,6 +14,11 @@ namespace sim {
 
 class Pipeline {
  public:
+  struct Turn {
+    Cycle slot;
+    unsigned thread;
+  };
+
   explicit Pipeline(unsigned depth) : depth_(depth) { ready_at_.fill(never); }
 
   unsigned depth() const { return depth_; }
@@ -40,13 +45,29 @@ class Pipeline {
     return thread;
   }
 
+  // `next_slot` and `choose` at once, looking only at the threads that ask. If none does, the slot is
+  // `never`.
+  Turn next_turn(Cycle now) const {
+    Turn best{never, 0};
+    const unsigned first = last_ + 1;
+    for (unsigned rest = std::rotr(asking_, static_cast<int>(first)); rest != 0; rest &= rest - 1) {
+      const unsigned thread = (first + __builtin_ctz(rest)) % max_threads;
+      if (ready_at_[thread] <= now) return {now, thread};
+      if (ready_at_[thread] < best.slot) best = {ready_at_[thread], thread};
+    }
+    return best;
+  }
+
   void issue(unsigned thread, Cycle slot) {
     last_ = thread;
     ready_at_[thread] = clear_at_[thread] = slot + depth_;
   }
 
   // Takes the thread out of the rotation until `cycle`, which may be `never`, or puts it back sooner.
-  void resume_at(unsigned thread, Cycle cycle) { ready_at_[thread] = std::max(cycle, clear_at_[thread]); }
+  void resume_at(unsigned thread, Cycle cycle) {
+    ready_at_[thread] = std::max(cycle, clear_at_[thread]);
+    asking_ = cycle == never ? asking_ & ~(1U << thread) : asking_ | 1U << thread;
+  }
 
   // Moves the thread on by whole turns of a steady rotation.
   void postpone(unsigned thread, std::uint64_t cycles) {
@@ -60,6 +81,7 @@ class Pipeline {
  private:
   std::array<Cycle, max_threads> ready_at_;
   std::array<Cycle, max_threads> clear_at_{};
+  std::uint8_t asking_ = 0;  // bit n: thread n will be ready some time
   unsigned last_ = max_threads - 1;
   unsigned depth_;
 };

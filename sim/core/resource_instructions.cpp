@@ -189,7 +189,7 @@ Outcome execute_resource_instruction(Tile& tile, Thread& t, const isa::Instructi
     case ResourceType::channel_end:
       if (!in_use(tile.channels.ends, id)) break;
       if (const auto outcome = set_up_event(tile, t, i, id)) return *outcome;
-      return freeing ? free_channel_end(tile, id) : execute_channel_instruction(tile, t, i, id);
+      return freeing ? free_channel_end(tile, id) : set_up_channel_end(tile, t, i, id);
     case ResourceType::timer:
       if (!in_use(tile.timers, id)) break;
       if (const auto outcome = set_up_event(tile, t, i, id)) return *outcome;

@@ -23,21 +23,21 @@ bool permits(const Thread& t, const EventSource& source) {
   return (t.sr & (source.interrupts ? status::ieble : status::eeble)) != 0;
 }
 
-Readiness event_readiness(Tile& tile, ResourceId id, Cycle from) {
+[[gnu::noinline]] Readiness event_readiness(Tile& tile, ResourceId id, Cycle from) {
   switch (type_of(id)) {
     case ResourceType::timer:
       return {tile.timers[number_of(id)].ready_at(tile.reference_clock(), from), Timer::wake};
     case ResourceType::channel_end:
-      return {tile.channels.ends[number_of(id)].decided_at(1), ChannelTiming::wake};
+      return {tile.channels.ends[number_of(id)].input.decided_at(1), ChannelTiming::wake};
     default: return {port_ready_since(tile, id), PortNews::wake};
   }
 }
 
 // The first token of a word starts the wake-up, so that the thread is back as the last one arrives.
 Cycle input_ready_at(const Thread& t, const ChannelEnd& end, unsigned count) {
-  const Cycle decided = end.decided_at(count);
+  const Cycle decided = end.input.decided_at(count);
   return decided == never ? never
-                          : std::max(decided, seen_by(t, {end.input.front().at, ChannelTiming::wake}));
+                          : std::max(decided, seen_by(t, {end.input.arrival(0), ChannelTiming::wake}));
 }
 
 Cycle resource_ready_at(Tile& tile, const Thread& t) {
@@ -55,7 +55,7 @@ Cycle resource_ready_at(Tile& tile, const Thread& t) {
   }
 }
 
-Cycle first_event_at(Tile& tile, const Thread& t) {
+[[gnu::noinline]] Cycle first_event_at(Tile& tile, const Thread& t) {
   Cycle first = never;
   for (const ResourceId id : tile.events.enabled_by(t.number)) {
     if (permits(t, tile.events[id]))
@@ -64,8 +64,6 @@ Cycle first_event_at(Tile& tile, const Thread& t) {
   return first;
 }
 
-bool waits_on_channel_end(const Thread& t) { return type_of(t.wait.resource) == ResourceType::channel_end; }
-
 }  // namespace
 
 Outcome pause(Tile& tile, Thread& t, WaitReason reason, ResourceId resource, unsigned tokens) {
@@ -73,6 +71,10 @@ Outcome pause(Tile& tile, Thread& t, WaitReason reason, ResourceId resource, uns
   if (waits_on_channel_end(t)) tile.channels.ends[number_of(resource)].waiters |= 1U << t.number;
   reconsider(tile, t);
   return Outcome::pause();
+}
+
+[[gnu::flatten]] Outcome pause_for_input(Tile& tile, Thread& t, ResourceId end, unsigned tokens) {
+  return tokens == 1 ? pause(tile, t, WaitReason::token, end) : pause(tile, t, WaitReason::word, end);
 }
 
 void wake(Tile& tile, Thread& t, Cycle cycle) {
@@ -99,7 +101,7 @@ void reconsider(Tile& tile, Thread& t) {
   tile.pipeline.resume_at(t.number, t.keeps_slot() ? Cycle{0} : t.wait.until);
 }
 
-void reconsider_channels(Tile& tile) {
+[[gnu::flatten]] void reconsider_channels(Tile& tile) {
   for (Word& changed = tile.channels.changed; changed != 0; changed &= changed - 1) {
     const unsigned number = std::countr_zero(changed);
     unsigned threads = tile.channels.ends[number].waiters;
@@ -107,12 +109,6 @@ void reconsider_channels(Tile& tile) {
     if (source.enabled) threads |= 1U << source.owner;
     for (; threads != 0; threads &= threads - 1) reconsider(tile, tile.threads[std::countr_zero(threads)]);
   }
-}
-
-void end_wait(Tile& tile, Thread& t) {
-  if (t.wait.reason != WaitReason::start) t.paused_cycles += tile.now - t.wait.since;
-  if (waits_on_channel_end(t)) tile.channels.ends[number_of(t.wait.resource)].waiters &= ~(1U << t.number);
-  t.wait = {};
 }
 
 std::optional<ResourceId> pending_event(Tile& tile, const Thread& t) {

@@ -13,6 +13,9 @@ namespace sim {
 // Takes the thread out of the rotation. An instruction that returns the result will issue again.
 Outcome pause(Tile& tile, Thread& t, WaitReason reason, ResourceId resource = {}, unsigned tokens = 0);
 
+// The same, for input of one token or four from a channel end.
+Outcome pause_for_input(Tile& tile, Thread& t, ResourceId end, unsigned tokens);
+
 // Ends a wait for a synchroniser, a lock or the divider, which say when they are done.
 void wake(Tile& tile, Thread& t, Cycle cycle);
 
@@ -25,8 +28,16 @@ void reconsider(Tile& tile, Thread& t);
 // Likewise for every thread that waits on a channel end that has changed.
 void reconsider_channels(Tile& tile);
 
+inline bool waits_on_channel_end(const Thread& t) {
+  return type_of(t.wait.resource) == ResourceType::channel_end;
+}
+
 // In the slot in which the thread goes on.
-void end_wait(Tile& tile, Thread& t);
+inline void end_wait(Tile& tile, Thread& t) {
+  if (t.wait.reason != WaitReason::start) t.paused_cycles += tile.now - t.wait.since;
+  if (waits_on_channel_end(t)) tile.channels.ends[number_of(t.wait.resource)].waiters &= ~(1U << t.number);
+  t.wait = {};
+}
 
 // An event or an interrupt can end a wait for input or output, but not one that has already been promised
 // its result.

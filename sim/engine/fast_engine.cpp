@@ -21,9 +21,13 @@ template <bool observed>
 void FastEngine::run_slots(Cycle until) {
   Tile& tile = tile_;
   Schedule schedule{tile.threads, tile.pipeline, ahead_.owed, tile.now};
-  while (tile.now < until && !(until == never && tile.at_rest())) {
+  const bool may_rest = until == never;
+  while (tile.now < until) {
+    if (may_rest && tile.at_rest()) [[unlikely]] {
+      return;
+    }
     const Cycle horizon = std::min(until, tile.port_news.next);
-    const auto [cycle, number] = observed ? schedule.next_slot(horizon) : schedule.next_work(horizon);
+    const auto [cycle, number] = observed ? tile.pipeline.next_turn(tile.now) : schedule.next_work(horizon);
     if (cycle >= horizon) {
       tile.now = std::max(tile.now, horizon);
       if (tile.now == until) return;

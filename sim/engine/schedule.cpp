@@ -15,7 +15,7 @@ void Schedule::pass(Work work) {
 Schedule::Work Schedule::pass_empty_slots(Cycle horizon) {
   pass_whole_turns(horizon);
   for (;;) {
-    const Work work = next_slot(horizon);
+    const Work work = pipeline.next_turn(now);
     if (work.slot >= horizon || !is_empty(work)) return work;
     pass(work);
   }
@@ -44,10 +44,11 @@ void Schedule::pass_whole_turns(Cycle horizon) {
   constexpr unsigned margin = 2;
   for (; turns > margin && horizon > now + margin * period; turns -= margin) {
     const Pipeline before = pipeline;
-    const Cycle start = pipeline.next_slot(now);
-    for (unsigned i = 0; i < count; ++i) pass(next_slot(never));
+    const Cycle start = pipeline.next_turn(now).slot;
+    for (unsigned i = 0; i < count; ++i) pass(pipeline.next_turn(now));
 
-    bool steady = pipeline.next_slot(now) == start + period && pipeline.last_issued() == before.last_issued();
+    bool steady =
+        pipeline.next_turn(now).slot == start + period && pipeline.last_issued() == before.last_issued();
     for (unsigned rest = rotating; rest != 0; rest &= rest - 1) {
       const unsigned thread = std::countr_zero(rest);
       steady = steady && pipeline.ready_at(thread) == before.ready_at(thread) + period;

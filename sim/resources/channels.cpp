@@ -6,19 +6,6 @@ namespace sim {
 
 using Route = ChannelEnd::Route;
 
-namespace {
-
-// Tokens enter a buffer one a cycle.
-Cycle next_arrival(const ChannelEnd& end, Cycle earliest) {
-  return end.input.empty() ? earliest : std::max(earliest, end.input.back().at + 1);
-}
-
-unsigned local_latency(unsigned from, unsigned to) {
-  return to > from ? ChannelTiming::to_higher_end : ChannelTiming::to_lower_end;
-}
-
-}  // namespace
-
 std::optional<unsigned> Channels::allocate() {
   for (unsigned number = 0; number < ends.size(); ++number) {
     if (ends[number].in_use) continue;
@@ -73,11 +60,6 @@ void Channels::open_route(unsigned end) {
   }
 }
 
-bool Channels::prepare_to_send(unsigned end, unsigned count) {
-  if (ends[end].route == Route::closed) open_route(end);
-  return ends[end].route != Route::closed && could_send(end, count);
-}
-
 bool Channels::could_send(unsigned end, unsigned count) const {
   const ChannelEnd& c = ends[end];
   switch (c.route) {
@@ -94,7 +76,7 @@ void Channels::send(unsigned end, Token token, Cycle now) {
   ChannelEnd& c = ends[end];
   if (c.route == Route::local) {
     const unsigned target = number_of(c.destination);
-    deliver(target, token, now + local_latency(end, target), now);
+    deliver(target, token, now + ChannelTiming::local_latency(end, target), now);
   } else if (c.route == Route::uplink) {
     uplinks[c.uplink].tokens.push({token, c.destination, now});
     uplinks[c.uplink].held = !token.closes_route();
@@ -103,37 +85,16 @@ void Channels::send(unsigned end, Token token, Cycle now) {
   if (token.closes_route()) c.route = Route::closed;
 }
 
-void Channels::send_word(unsigned end, Word value, Cycle now) {
-  const auto byte = [value](unsigned i) { return Token{static_cast<std::uint8_t>(value >> (24 - 8 * i))}; };
-  if (ends[end].route != Route::local) {
-    for (unsigned i = 0; i < 4; ++i) send(end, byte(i), now);
-    return;
-  }
-  const unsigned target = number_of(ends[end].destination);
-  const Cycle first = next_arrival(ends[target], now + local_latency(end, target));
-  for (unsigned i = 0; i < 4; ++i) ends[target].input.push({byte(i), first + i});
-  changed |= Word{1} << target;
-}
-
 void Channels::deliver(unsigned destination, Token token, Cycle arrival, Cycle now) {
   ChannelEnd& c = ends[destination];
   if (token != Token{Token::pause, true}) {
-    c.input.push({token, next_arrival(c, arrival)});
+    c.input.push(token, arrival);
     changed |= Word{1} << destination;
   }
   if (!token.closes_route()) return;
   c.sender = c.queued.empty() ? ChannelEnd::nobody : c.queued.pop();
   if (c.sender < ChannelEnd::from_switch) ends[c.sender].route = Route::local;
   unblock(c.sender, now);
-}
-
-Word Channels::receive(unsigned end, unsigned count, Cycle now) {
-  ChannelEnd& c = ends[end];
-  const bool was_short = c.input.room() < 4;
-  Word value = 0;
-  for (unsigned i = 0; i < count; ++i) value = value << 8 | c.input.pop().token.value;
-  if (was_short) unblock(c.sender, now);
-  return value;
 }
 
 void Channels::unblock(ChannelEnd::Sender sender, Cycle now) {

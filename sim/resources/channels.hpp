@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/resources/token.hpp"
+#include "sim/resources/input_buffer.hpp"
 
 namespace sim {
 
@@ -18,14 +18,13 @@ namespace sim {
 struct ChannelTiming {
   static constexpr unsigned to_lower_end = 3, to_higher_end = 5;  // from output to the first token's arrival
   static constexpr unsigned wake = 4;  // from a token or free room to the next issue
+
+  static unsigned local_latency(unsigned from, unsigned to) {
+    return to > from ? to_higher_end : to_lower_end;
+  }
 };
 
 struct ChannelEnd {
-  struct Arrival {
-    Token token;
-    Cycle at{};
-    bool operator==(const Arrival&) const = default;
-  };
   enum class Route : std::uint8_t { closed, requested, local, uplink, discard };
 
   // A sender is the number of one of this tile's channel ends, or `from_switch` plus that of a link.
@@ -42,17 +41,9 @@ struct ChannelEnd {
   unsigned uplink = 0;   // that the route holds
   Cycle unblocked_at{};  // when room or the route was last freed for it
 
-  Fifo<Arrival, 8> input;
+  InputBuffer input;
   Sender sender = nobody;   // whose route to this end is open
   Fifo<Sender, 64> queued;  // who asked for it meanwhile
-
-  // When an input of `count` tokens can be decided: the last of them, or a control token, has arrived.
-  Cycle decided_at(unsigned count) const {
-    for (unsigned i = 0; i < input.size(); ++i) {
-      if (i + 1 == count || input[i].token.control) return input[i].at;
-    }
-    return never;
-  }
 
   bool operator==(const ChannelEnd&) const = default;
 };
@@ -120,5 +111,30 @@ class Channels {
   void unblock(ChannelEnd::Sender sender, Cycle now);
   void unblock_remote_senders(Cycle now);
 };
+
+// What every word on a channel goes through.
+
+inline bool Channels::prepare_to_send(unsigned end, unsigned count) {
+  const ChannelEnd& c = ends[end];
+  if (c.route == ChannelEnd::Route::local) return ends[number_of(c.destination)].input.room() >= count;
+  if (c.route == ChannelEnd::Route::closed) open_route(end);
+  return c.route != ChannelEnd::Route::closed && could_send(end, count);
+}
+
+inline void Channels::send_word(unsigned end, Word value, Cycle now) {
+  if (ends[end].route == ChannelEnd::Route::local) {
+    const unsigned target = number_of(ends[end].destination);
+    ends[target].input.push_word(value, now + ChannelTiming::local_latency(end, target));
+    changed |= Word{1} << target;
+  } else {
+    for (unsigned i = 0; i < 4; ++i) send(end, {static_cast<std::uint8_t>(value >> (24 - 8 * i))}, now);
+  }
+}
+
+inline Word Channels::receive(unsigned end, unsigned count, Cycle now) {
+  ChannelEnd& c = ends[end];
+  if (c.input.room() < 4) unblock(c.sender, now);
+  return c.input.pop(count);
+}
 
 }  // namespace sim
