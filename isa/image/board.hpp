@@ -60,8 +60,8 @@ struct BoardLink {
   };
   std::array<End, 2> ends;
   unsigned wires = 5;         // 2 or 5
-  unsigned symbol_delay = 1;  // switch cycles between the symbols of a token, less one
-  unsigned token_delay = 0;   // and between tokens
+  unsigned symbol_delay = 1;  // as in the switch's register for the link; see docs/timing.md
+  unsigned token_delay = 0;
   unsigned buffer_tokens = 16;
   bool operator==(const BoardLink&) const = default;
 };
@@ -71,6 +71,8 @@ struct Board {
   std::vector<BoardNode> nodes;  // in the order of the JTAG chain
   std::vector<BoardTile> tiles;  // by node, then by number
   std::vector<BoardLink> links;
+  bool from_vendor =
+      false;  // XMOS's tools wrote the description, and expect the switches to be as after reset
 
   // These give an index into `tiles`. "tile[1]" and the older "stdcore[1]" stand for each other.
   std::optional<unsigned> find_tile(std::string_view tile_name) const;

@@ -26,6 +26,7 @@ class ConfigReader {
   Board read() {
     const Word version = xml_.number(system_, "detailsVersion", details_version);
     if (version != details_version) xml_.reject(system_, "version {} is unknown to this release", version);
+    board_.from_vendor = !system_.attribute("detailsVersion");
     board_.name = BoardXml::attribute(system_, "name").value_or("");
     for (const Element node : nodes_in_chain_order()) read_node(node);
     for (const Element link : BoardXml::child(system_, "Connections").children()) {

@@ -18,8 +18,8 @@ class Engine {
   virtual ~Engine() = default;
 
   // Simulates the cycles from `tile.now` up to but not including `until`. Returns early, just after the cycle
-  // concerned, when the tile has notices or output (which the caller then clears) or the observer asks.
-  // If `until` is `never` and the tile comes to rest, it returns with `tile.now` just after the last slot.
+  // concerned, when the tile has notices or output (which the caller then clears), comes to rest, or the
+  // observer asks. A tile that is already at rest goes on to `until`, unless that is `never`.
   virtual void run(Cycle until) = 0;
 
   // A cycle before which the tile will have no notice or output unless it gets input. It is `never` when the

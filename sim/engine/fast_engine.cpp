@@ -21,18 +21,16 @@ template <bool observed>
 void FastEngine::run_slots(Cycle until) {
   Tile& tile = tile_;
   Schedule schedule{tile.threads, tile.pipeline, ahead_.owed, tile.now};
-  const bool may_rest = until == never;
+  const bool rested = tile.at_rest();
+  if (rested && until == never) return;
   while (tile.now < until) {
-    if (may_rest && tile.at_rest()) [[unlikely]] {
-      return;
-    }
     const Cycle horizon = std::min(until, tile.port_news.next);
     const auto [cycle, number] = observed ? tile.pipeline.next_turn(tile.now) : schedule.next_work(horizon);
     if (cycle >= horizon) {
       tile.now = std::max(tile.now, horizon);
       if (tile.now == until) return;
       advance_ports(tile);
-      if (tile.needs_attention()) until = tile.now + 1;
+      if (tile.needs_attention() || tile.at_rest()) until = tile.now + 1;
       continue;
     }
 
@@ -52,6 +50,7 @@ void FastEngine::run_slots(Cycle until) {
     }
     tile.now += 1;
     if (!go_on || tile.needs_attention()) return;
+    if (!rested && (thread.wait || !thread.in_use) && thread.wait.until == never && tile.at_rest()) return;
   }
 }
 

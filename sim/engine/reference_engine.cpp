@@ -6,15 +6,16 @@ namespace sim {
 
 void ReferenceEngine::run(Cycle until) {
   tile_.memory.take_touched();
-  bool go_on = true;
-  while (go_on && tile_.now < until && !(until == never && tile_.at_rest())) {
+  const bool rested = tile_.at_rest();
+  bool go_on = !rested || until != never;
+  while (go_on && tile_.now < until) {
     if (tile_.port_news.next <= tile_.now) advance_ports(tile_);
     if (tile_.pipeline.next_slot(tile_.now) == tile_.now) {
       Thread& thread = tile_.threads[tile_.pipeline.choose(tile_.now)];
       go_on = issue_observed(tile_, thread, decode_at(tile_, thread.pc), tile_.memory, observer_);
     }
     tile_.now += 1;
-    go_on = go_on && !tile_.needs_attention();
+    go_on = go_on && !tile_.needs_attention() && (rested || !tile_.at_rest());
   }
 }
 

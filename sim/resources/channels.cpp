@@ -66,7 +66,7 @@ bool Channels::could_send(unsigned end, unsigned count) const {
     case Route::closed: return free_uplink(end).has_value();
     case Route::requested: return false;
     case Route::local: return ends[number_of(c.destination)].input.room() >= count;
-    case Route::uplink: return uplinks[c.uplink].tokens.room() >= count;
+    case Route::uplink: return uplinks[c.uplink].tokens.size() + count <= uplink_capacity;
     case Route::discard: break;
   }
   return true;
@@ -116,12 +116,10 @@ void Channels::unblock_remote_senders(Cycle now) {
 
 Uplink::Entry Channels::take(unsigned link, Cycle now) {
   Uplink& uplink = uplinks[link];
+  const bool was_short = uplink.tokens.size() + 4 > uplink_capacity;
   const Uplink::Entry entry = uplink.tokens.pop();
-  if (uplink.held) {
-    unblock(uplink.sender, now);
-  } else if (uplink.tokens.empty()) {
-    unblock_remote_senders(now);
-  }
+  if (was_short) unblock(uplink.sender, now);
+  if (!uplink.held && uplink.tokens.empty()) unblock_remote_senders(now);
   return entry;
 }
 

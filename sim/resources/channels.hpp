@@ -71,7 +71,8 @@ class Channels {
 
   std::vector<ChannelEnd> ends;
   std::array<Uplink, links> uplinks;
-  unsigned network_id = 0;  // the tile's, as it stands in the top half of a channel end's identifier
+  unsigned uplink_capacity = 16;  // tokens
+  unsigned network_id = 0;        // the tile's, as it stands in the top half of a channel end's identifier
 
   // Bit n: channel end n has a new token or may now send. Whoever looks after the waiting threads clears it.
   Word changed = 0;

@@ -5,6 +5,7 @@
 // The board's cycles are those of its first tile.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -74,6 +75,10 @@ class Simulation {
   // Adds an observer of the tile's slots, for this image and all later ones. Observed tiles run in step, so
   // their slots are seen in order of time, then of tile. Use this, not `Engine::observe`.
   void observe(unsigned index, SlotObserver& observer);
+  void stop_observing(unsigned index, SlotObserver& observer);  // between runs
+
+  // Reports each change in the levels of the tile's pins, in order of time. Only before the first run.
+  void watch_pins(unsigned index, std::function<void(Cycle, isa::PinSet levels)> on_change);
 
   // The SystemC module, for wiring things to its pins before the first run.
   System& system() { return *system_; }

@@ -1,0 +1,115 @@
+#include "sim/system/agenda.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/error.hpp"
+
+namespace sim {
+
+using namespace sc_core;
+
+Agenda::Agenda(const sc_module_name& name, Timebase timebase) : sc_module(name), timebase_(timebase) {
+  if (sc_get_time_resolution() != sc_time(1, SC_PS)) isa::fail("SystemC's time resolution must be 1 ps");
+  SC_METHOD(process);
+  sensitive << alarm_;
+}
+
+void Agenda::run_until(Time end) {
+  end_ = std::min(end, end_of_time);
+  in_run_ = true;
+  if (sc_start_of_simulation_invoked()) alarm_.notify(SC_ZERO_TIME);
+  while (kernel_time() < end_ && !failure_ && sc_get_status() != SC_STOPPED) {
+    sc_start(to_sc_time(end_ - kernel_time()));
+  }
+  in_run_ = false;
+  end_ = forever;
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Agenda::end_at(Time time) {
+  const Time end = timebase_.time_of(timebase_.first_cycle_from(time));
+  if (!in_run_ || end >= end_) return;
+  end_ = end;
+  if (sc_get_status() == SC_RUNNING) sc_pause();
+}
+
+Time Agenda::meet_kernel() {
+  free_until_ = kernel_time();
+  return present() - free_until_;
+}
+
+void Agenda::warn(Time time, const std::string& text) const {
+  on_warning(fmt::format("cycle {}: {}", raw(timebase_.first_cycle_from(time)), text));
+}
+
+void Agenda::process() {
+  alarm_.cancel();
+  const Time now = kernel_time();
+  free_until_ = now;
+  if (in_run_) free_until_ = sc_pending_activity() ? now + to_time(sc_time_to_pending_activity()) : forever;
+
+  acting_ = true;
+  present_ = now;
+  try {
+    let_actors_act();
+  } catch (...) {
+    if (!in_run_) throw;
+    failure_ = std::current_exception();  // the kernel would turn it into a report of its own
+    sc_pause();
+  }
+  acting_ = false;
+
+  Time next = first().due;
+  if (wants_kernel_events_ && sc_pending_activity()) {
+    next = std::min(next, now + to_time(sc_time_to_pending_activity()));
+  }
+  if (next < forever) alarm_.notify(to_sc_time(std::max(next, now) - now));
+}
+
+void Agenda::let_actors_act() {
+  lull_suspected_ = lull_suspected_ || wants_kernel_events_;
+  for (;;) {
+    if (std::exchange(lull_suspected_, false) || first().due == forever) {
+      wants_kernel_events_ = in_run_ && on_lull();
+    }
+    const auto [due, actor] = first();
+    if (due >= end_ || due > free_until_) return;
+
+    withdraw_first();
+    const Time rival = first().due + (actor < first().actor ? instant : Time{});
+    present_ = due;
+    actors_[actor]->act(due, std::min({rival, end_, free_until_ + instant}));
+  }
+}
+
+unsigned Agenda::enrol(Actor& actor) {
+  if (const std::size_t leaves = tree_.size() / 2; actors_.size() == leaves) {
+    const std::vector<Entry> old = std::exchange(tree_, std::vector<Entry>(4 * leaves));
+    for (unsigned number = 0; number < leaves; ++number) bring_forward(number, old[leaves + number].due);
+  }
+  actors_.push_back(&actor);
+  return actors_.size() - 1;
+}
+
+void Agenda::bring_forward(unsigned actor, Time due) {
+  std::size_t node = tree_.size() / 2 + actor;
+  if (due >= tree_[node].due) return;
+  for (; node != 0; node /= 2) {
+    if (tree_[node].due < due || (tree_[node].due == due && tree_[node].actor < actor)) return;
+    tree_[node] = {due, actor};
+  }
+  if (!acting_ && sc_start_of_simulation_invoked()) {
+    alarm_.notify(to_sc_time(std::max(Time{}, due - kernel_time())));
+  }
+}
+
+void Agenda::withdraw_first() {
+  std::size_t node = tree_.size() / 2 + first().actor;
+  tree_[node].due = forever;
+  for (node /= 2; node != 0; node /= 2) {
+    tree_[node] = tree_[2 * node + (tree_[2 * node + 1].due < tree_[2 * node].due)];
+  }
+}
+
+}  // namespace sim

@@ -1,0 +1,38 @@
+#include "sim/system/link.hpp"
+
+namespace sim {
+namespace {
+
+// Fitted to a vendor trace; see docs/timing.md.
+constexpr unsigned header_tokens = 1, receive_cycles = 1;
+
+}  // namespace
+
+Link::Link(const sc_core::sc_module_name& name) : sc_module(name), sockets{make_socket(0), make_socket(1)} {}
+
+LinkSocket Link::make_socket(unsigned side) {
+  return {[this, side](const RoutedToken& token, Time at) { return carry(side, token, at); },
+          [this, side](Time at) { sockets[1 - side].in.give_credit(at); }};
+}
+
+void Link::configure(unsigned side, LinkSettings settings, Time cycle) {
+  sides_[side].settings = settings;
+  sides_[side].cycle = cycle;
+}
+
+bool Link::is_up() const {
+  const LinkSettings &a = sides_[0].settings, &b = sides_[1].settings;
+  return a.enabled && b.enabled && a.five_wires == b.five_wires;
+}
+
+Time Link::carry(unsigned from, const RoutedToken& token, Time start) {
+  Side& side = sides_[from];
+  const unsigned tokens = side.in_packet ? 1 : 1 + header_tokens;
+  const Time end = start + tokens * side.settings.cycles_per_token() * side.cycle;
+  side.in_packet = !token.token.closes_route();
+  side.sent.add(token.token);
+  sockets[1 - from].out.send(token, end + receive_cycles * sides_[1 - from].cycle);
+  return end;
+}
+
+}  // namespace sim

@@ -1,0 +1,37 @@
+// A link between two switches, of two or five wires each way. It sends one token at a time, as a run of
+// symbols, at the speed that the sending switch's register sets.
+#pragma once
+
+#include <array>
+
+#include "sim/system/switch_registers.hpp"
+#include "sim/system/token_socket.hpp"
+
+namespace sim {
+
+class Link : public sc_core::sc_module {
+ public:
+  struct Side {
+    LinkSettings settings;
+    Time cycle{};  // of this side's switch
+    bool in_packet = false;
+    TokenCount sent;
+  };
+
+  explicit Link(const sc_core::sc_module_name& name);
+
+  std::array<LinkSocket, 2> sockets;
+
+  void configure(unsigned side, LinkSettings settings, Time cycle);
+  // Both ends are enabled, and agree on the number of wires.
+  bool is_up() const;
+  const Side& side(unsigned number) const { return sides_[number]; }
+
+ private:
+  LinkSocket make_socket(unsigned side);
+  Time carry(unsigned from, const RoutedToken& token, Time start);
+
+  std::array<Side, 2> sides_;
+};
+
+}  // namespace sim

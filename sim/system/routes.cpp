@@ -1,0 +1,45 @@
+#include "sim/system/routes.hpp"
+
+namespace sim {
+namespace {
+
+using Neighbours = std::map<unsigned, std::uint16_t>;  // each with the links that lead to it
+
+// Breadth first, so that each node inherits the first hop of the one that it was reached from.
+std::vector<std::uint16_t> first_hops(const std::vector<Neighbours>& graph, unsigned from) {
+  std::vector<std::uint16_t> hops(graph.size());
+  std::vector<unsigned> reached{from};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const unsigned node = reached[next];
+    for (const auto& [neighbour, links] : graph[node]) {
+      if (neighbour == from || hops[neighbour] != 0) continue;
+      hops[neighbour] = node == from ? links : hops[node];
+      reached.push_back(neighbour);
+    }
+  }
+  return hops;
+}
+
+}  // namespace
+
+Routes::Routes(const isa::Board& board) {
+  std::vector<Neighbours> graph(board.nodes.size());
+  for (const isa::BoardLink& link : board.links) {
+    for (const unsigned side : {0, 1}) {
+      graph[link.ends[side].node][link.ends[1 - side].node] |= 1U << link.ends[side].link;
+    }
+  }
+  for (unsigned node = 0; node < graph.size(); ++node) {
+    nodes_[board.nodes[node].id] = {node, isa::ids_per_node(board.nodes[node].family)};
+    links_.push_back(first_hops(graph, node));
+  }
+}
+
+isa::Word Routes::links_towards(unsigned node, unsigned network_id) const {
+  const auto after = nodes_.upper_bound(network_id);
+  if (after == nodes_.begin()) return 0;
+  const auto& [first_id, target] = *std::prev(after);
+  return network_id - first_id < target.ids ? links_[node][target.index] : 0;
+}
+
+}  // namespace sim

@@ -1,0 +1,230 @@
+#include "sim/system/switch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/resources/ports.hpp"
+
+namespace sim {
+namespace {
+
+constexpr unsigned register_cycles = 4;  // from the end of a request to the start of its answer
+constexpr std::size_t max_reports = 16;
+
+}  // namespace
+
+Switch::Switch(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board, unsigned node,
+               const Routes& routes, bool cold)
+    : sc_module(name),
+      Actor(agenda),
+      node_(node),
+      description_(board.nodes[node]),
+      routes_(routes),
+      cold_(cold),
+      cycle_(Timebase(description_.switch_mhz).period()),
+      tiles_(std::ranges::count(board.tiles, node, &isa::BoardTile::node)),
+      first_link_port_(tiles_ * isa::links_per_tile),
+      register_port_(first_link_port_ + description_.links),
+      state_{{description_.family, cold ? isa::NetworkId{0} : description_.id}},
+      sockets_(register_port_ + 1),
+      links_(description_.links) {
+  state_.tile_registers.resize(tiles_);
+  state_.ports.resize(sockets_.size());
+  for (unsigned port = 0; port < first_link_port_; ++port) open_port(port, description_.tokens_to_tile);
+  state_.ports[register_port_].credits = state_.ports[register_port_].capacity = 1;
+}
+
+LinkSocket& Switch::open_port(unsigned number, unsigned capacity) {
+  state_.ports[number].credits = state_.ports[number].capacity = capacity;
+  const auto on_token = [this, number](const RoutedToken& token, Time at) {
+    receive(number, token, at);
+    return at;
+  };
+  const auto on_credit = [this, number](Time at) {
+    ++state_.ports[number].credits;
+    if (state_.wants_credit) move_at(at + cycle_);
+  };
+  return *(sockets_[number] = std::make_unique<LinkSocket>(on_token, on_credit));
+}
+
+LinkSocket& Switch::socket_for_tile(unsigned tile_number, unsigned link) {
+  return *sockets_[tile_number * isa::links_per_tile + link];
+}
+
+void Switch::connect(const isa::BoardLink& description, Link& link, unsigned side) {
+  const unsigned number = description.ends[side].link;
+  open_port(first_link_port_ + number, description.buffer_tokens).bind(link.sockets[side]);
+  links_[number] = {&link, side};
+  if (!cold_) {
+    state_.registers.set_link(
+        number, {true, description.wires == 5, description.symbol_delay, description.token_delay});
+  }
+  configure_link(number);
+}
+
+void Switch::move_at(Time time) {
+  state_.next_move = std::min(state_.next_move, time);
+  wake_at(time);
+}
+
+void Switch::receive(unsigned port, const RoutedToken& token, Time at) {
+  Fifo<Arrival, 16>& input = state_.ports[port].input;
+  if (input.empty()) {
+    state_.queue.push_back(port);
+    move_at(at);
+  }
+  input.push({token, at});
+}
+
+// A port whose packet has ended goes to the back of the queue, so that senders take turns.
+void Switch::act(Time now, Time) {
+  state_.next_move = forever;
+  state_.last_move = now;
+  state_.wants_credit = false;
+
+  std::vector<unsigned>& queue = state_.queue;
+  served_.clear();
+  std::size_t kept = 0;
+  for (std::size_t next = 0; next < queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it may grow
+    const unsigned port = queue[next];
+    if (forward(port, now)) {
+      served_.push_back(port);
+    } else if (!state_.ports[port].input.empty()) {
+      queue[kept++] = port;
+    }
+  }
+  queue.resize(kept);
+  for (const unsigned port : served_) {
+    if (!state_.ports[port].input.empty()) queue.push_back(port);
+  }
+  if (!served_.empty() && !queue.empty()) move_at(now + cycle_);
+}
+
+// Moves on as many of the port's tokens as can go now. Returns whether its packet has ended.
+bool Switch::forward(unsigned port, Time now) {
+  Port& from = state_.ports[port];
+  while (!from.input.empty()) {
+    const auto [token, arrival] = from.input.front();
+    if (arrival <= now && from.route == no_route) from.route = open_route(token.destination, now);
+
+    Port* to = from.route < discard ? &state_.ports[from.route] : nullptr;
+    if (const Time ready = std::max(arrival, to ? to->free_at : now); ready > now) {
+      move_at(ready);
+      return false;
+    }
+    if (from.route == no_route || (to && to->credits == 0)) {
+      state_.wants_credit = true;
+      return false;
+    }
+
+    if (from.route == register_port_) {
+      take_request(token, now);
+    } else if (to) {
+      --to->credits;
+      to->free_at = sockets_[from.route]->out.send(token, now);
+    }
+    from.input.pop();
+    if (port != register_port_) sockets_[port]->in.give_credit(now);
+
+    if (token.token.closes_route()) {
+      if (to) to->held = false;
+      from.route = no_route;
+      return true;
+    }
+  }
+  return false;
+}
+
+Switch::Ports Switch::ports_towards(ResourceId destination) const {
+  const unsigned id = network_id_of(destination);
+  if (const auto tile = state_.registers.local_number(id)) {
+    const bool configures = type_of(destination) == ResourceType::configuration;
+    if (configures && number_of(destination) == switch_configuration) return {register_port_, 1};
+    if (*tile >= tiles_) return {};
+    if (configures) return {register_port_, number_of(destination) == tile_configuration};
+    return {*tile * isa::links_per_tile, (1U << isa::links_per_tile) - 1};
+  }
+
+  Word links = state_.registers.has_directions() ? state_.registers.links_towards(id, links_.size())
+                                                 : routes_.links_towards(node_, id);
+  for_each_bit(links, [&](unsigned number) {
+    if (!links_[number].link || !links_[number].link->is_up()) links &= ~(Word{1} << number);
+  });
+  return {first_link_port_, links};
+}
+
+// A packet must not overtake an earlier one to the same place, so it follows any that is still in the buffer
+// beyond. Otherwise it waits for an output with nothing ahead of it.
+unsigned Switch::open_route(ResourceId destination, Time now) {
+  const auto [first, set] = ports_towards(destination);
+  if (set == 0) {
+    report(destination, "has no route", now);
+    return discard;
+  }
+
+  unsigned chosen = no_route;
+  for (Word rest = set; rest != 0; rest &= rest - 1) {
+    const unsigned number = first + std::countr_zero(rest);
+    const Port& port = state_.ports[number];
+    const bool drained = port.credits == port.capacity && (number != register_port_ || port.input.empty());
+    if (!drained && port.destination == destination && number != register_port_) {
+      chosen = port.held ? no_route : number;
+      break;
+    }
+    if (drained && !port.held && chosen == no_route) chosen = number;
+  }
+  if (chosen != no_route) {
+    state_.ports[chosen].held = true;
+    state_.ports[chosen].destination = destination;
+  }
+  return chosen;
+}
+
+void Switch::report(ResourceId destination, const char* problem, Time now) {
+  if (reported_.size() >= max_reports || !reported_.insert(destination).second) return;
+  agenda_.warn(now, fmt::format("a packet for {:#010x} {} at the switch of node {}, and is dropped",
+                                raw(destination), problem, node_));
+}
+
+void Switch::take_request(const RoutedToken& token, Time now) {
+  if (!token.token.closes_route()) {
+    if (state_.request.size() <= ConfigRequest::max_tokens) state_.request.push_back(token.token);
+    return;
+  }
+  if (token.token.value == Token::pause) return;
+
+  const auto request = ConfigRequest::parse(state_.request);
+  state_.request.clear();
+  if (!request) return report(token.destination, "is neither a read nor a write of a register", now);
+  const auto result = obey(*request, token.destination);
+  if (!request->reply_to) return;
+  for (const Token answer : request->reply(result)) {
+    receive(register_port_, {answer, *request->reply_to}, now + register_cycles * cycle_);
+  }
+}
+
+std::optional<Word> Switch::obey(const ConfigRequest& request, ResourceId unit) {
+  if (request.number >= SwitchRegisters::count) return std::nullopt;
+  if (number_of(unit) == tile_configuration) {
+    const unsigned tile = network_id_of(unit) % isa::ids_per_node(description_.family);
+    Word& word = state_.tile_registers[tile][request.number];
+    return word = request.writes ? request.value : word;
+  }
+
+  const unsigned link = request.number - SwitchRegisters::first_link;
+  if (request.writes) {
+    state_.registers.write(request.number, request.value);
+    if (request.number == SwitchRegisters::node_id) on_new_id();
+    if (link < links_.size()) configure_link(link);
+  }
+  const bool is_up = link < links_.size() && links_[link].link && links_[link].link->is_up();
+  return state_.registers.read(request.number) | (is_up ? SwitchRegisters::link_has_credit : 0);
+}
+
+void Switch::configure_link(unsigned number) {
+  const auto [link, side] = links_[number];
+  if (link) link->configure(side, state_.registers.link(number), cycle_);
+}
+
+}  // namespace sim

@@ -1,0 +1,100 @@
+// A node's switch. Its ports lead to its tiles (four each), to its links, and to its own registers. The first
+// token of a packet takes an output that leads towards the destination, and the packet holds that output
+// until its END or PAUSE. A token moves on only when the buffer beyond has room, so a packet that cannot be
+// delivered backs up along its whole route.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "sim/system/link.hpp"
+#include "sim/system/routes.hpp"
+
+namespace sim {
+
+class Switch : public sc_core::sc_module, private Actor {
+ public:
+  // A switch that starts `cold` is as after reset: it is node 0 and its links are off, until a program says
+  // otherwise. Any other starts as the board's description has it.
+  Switch(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board, unsigned node,
+         const Routes& routes, bool cold);
+
+  LinkSocket& socket_for_tile(unsigned tile_number, unsigned link);
+  void connect(const isa::BoardLink& description, Link& link, unsigned side);
+
+  isa::NetworkId id() const { return state_.registers.id(); }
+  std::function<void()> on_new_id;
+
+  // The last time at which a token moved; `forever` while one is due to.
+  Time busy_until() const { return state_.next_move == forever ? state_.last_move : forever; }
+
+ private:
+  static constexpr unsigned no_route = ~0U, discard = ~1U;
+
+  struct Arrival {
+    RoutedToken token;
+    Time at{};
+  };
+
+  struct Port {
+    Fifo<Arrival, 16> input;
+    unsigned route = no_route;  // the port that its packet holds
+
+    unsigned capacity = 0;  // of the buffer beyond its output
+    unsigned credits = 0;
+    Time free_at{};
+    bool held = false;
+    ResourceId destination{};  // of the last packet to go out
+  };
+
+  struct State {
+    SwitchRegisters registers;
+    std::vector<std::array<Word, SwitchRegisters::count>> tile_registers;
+    std::vector<Port> ports;
+    std::vector<unsigned> queue;  // the ports with input, the longest waiting first
+    std::vector<Token> request;
+    bool wants_credit = false;
+    Time last_move{}, next_move = forever;
+  };
+
+  struct Attachment {
+    Link* link = nullptr;
+    unsigned side = 0;
+  };
+
+  // Bit n of `set` stands for port `first + n`.
+  struct Ports {
+    unsigned first = 0;
+    Word set = 0;
+  };
+
+  void act(Time now, Time horizon) override;
+  void move_at(Time time);
+  LinkSocket& open_port(unsigned number, unsigned capacity);
+  void receive(unsigned port, const RoutedToken& token, Time at);
+  bool forward(unsigned port, Time now);
+  Ports ports_towards(ResourceId destination) const;
+  unsigned open_route(ResourceId destination, Time now);
+  void report(ResourceId destination, const char* problem, Time now);
+
+  void take_request(const RoutedToken& token, Time now);
+  std::optional<Word> obey(const ConfigRequest& request, ResourceId unit);
+  void configure_link(unsigned number);
+
+  const unsigned node_;
+  const isa::BoardNode& description_;
+  const Routes& routes_;
+  const bool cold_;
+  const Time cycle_;
+  const unsigned tiles_, first_link_port_, register_port_;
+
+  State state_;
+  std::vector<std::unique_ptr<LinkSocket>> sockets_;  // by port
+  std::vector<Attachment> links_;
+  std::vector<unsigned> served_;
+  std::set<ResourceId> reported_;
+};
+
+}  // namespace sim

@@ -1,0 +1,181 @@
+#include "sim/system/tile_module.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sim {
+namespace {
+
+// Cycles from an output instruction to the switch, and from the switch to a channel end; see docs/timing.md.
+constexpr unsigned uplink_cycles = 4, downlink_cycles = 4;
+
+}  // namespace
+
+TileModule::TileModule(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board,
+                       unsigned index)
+    : sc_module(name),
+      Actor(agenda),
+      links{make_socket(0), make_socket(1), make_socket(2), make_socket(3)},
+      timebase_(board.tiles[index].chip.core_mhz),
+      tile_(board.tiles[index].chip),
+      pins_(agenda, tile_.ports, timebase_) {
+  tile_.channels.uplink_capacity = board.nodes[board.tiles[index].node].tokens_from_tile;
+  pins_.on_input = [this] { after_input(); };
+}
+
+const sc_core::sc_event& TileModule::notice_event() {
+  announces_notices_ = true;
+  return notice_event_;
+}
+
+void TileModule::catch_up(Time time) {
+  const Cycle end = timebase_.first_cycle_from(time);
+  if (!engine_) {
+    tile_.now = end;
+    return;
+  }
+  while (tile_.now < end) engine_->run(end);
+  engine_->settle();
+}
+
+std::unique_ptr<Engine> TileModule::start(Address entry, EngineKind kind) {
+  tile_.start(entry);
+  std::unique_ptr<Engine> old = std::exchange(engine_, make_engine(kind, tile_));
+  if (!observers_.empty()) engine_->observe(this);
+  resume();
+  return old;
+}
+
+void TileModule::resume() {
+  if (engine_) wake_at(timebase_.time_of(tile_.now));
+}
+
+void TileModule::observe(SlotObserver& observer) {
+  observers_.push_back(&observer);
+  if (engine_) engine_->observe(this);
+}
+
+void TileModule::stop_observing(SlotObserver& observer) {
+  std::erase(observers_, &observer);
+  if (engine_ && observers_.empty()) engine_->observe(nullptr);
+}
+
+bool TileModule::on_slot(const Tile& tile, const Slot& slot) {
+  const Time time = timebase_.time_of(slot.cycle);
+  agenda_.reach(time);
+  for (SlotObserver* observer : observers_) {
+    if (!observer->on_slot(tile, slot)) on_observer_stop();
+  }
+  return agenda_.covers(time + timebase_.period());
+}
+
+// A tile at rest has only the idle slots of threads in fast mode to show, and may be woken at any time.
+void TileModule::act(Time now, Time horizon) {
+  if (tile_.at_rest()) {
+    if (!observers_.empty()) engine_->run(timebase_.cycle_at(now) + 1);
+  } else {
+    const bool works = !only_clocks_run();
+    engine_->run(timebase_.first_cycle_from(horizon));
+    agenda_.reach(timebase_.time_of(tile_.now - 1));
+    if (works) last_work_ = agenda_.present();
+  }
+
+  if (tile_.ports.has_output()) pins_.collect();
+  if (tile_.channels.switch_has_work) send_up();
+  offer_again();
+  if (!tile_.notices.empty()) deliver_notices();
+  plan();
+}
+
+void TileModule::deliver_notices() {
+  notices_.clear();
+  notices_.swap(tile_.notices);
+  for (const Notice& notice : notices_) on_notice(notice);
+  if (announces_notices_) notice_event_.notify(to_sc_time(agenda_.meet_kernel()));
+}
+
+void TileModule::plan() {
+  Cycle next = engine_->next_action();
+  if (!observers_.empty()) next = std::min(next, tile_.pipeline.next_slot(tile_.now));
+  wake_at(timebase_.time_of(next));
+  if (next == never || only_clocks_run()) agenda_.suspect_lull();
+}
+
+// Input takes effect in a cycle still to come, so a sleeping tile need not catch up to receive it.
+void TileModule::after_input() {
+  tile_.after_input();
+  if (!engine_) return;
+  Cycle next = tile_.port_news.next;
+  for (const Thread& thread : tile_.threads) next = std::min(next, thread.wait.until);
+  if (next != never) wake_at(std::max(timebase_.time_of(next), timebase_.time_of(tile_.now)));
+}
+
+bool TileModule::only_clocks_run() const {
+  const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
+  if (!std::ranges::all_of(tile_.threads, stuck)) return false;
+  if (tile_.port_news.next == never || tile_.ports.quiet()) return true;
+  if (tile_.ports.attended() || tile_.ports.clock_pins() == 0) return false;
+  for (unsigned port = 0; port < isa::port_count; ++port) {
+    if (!tile_.ports.port(port).inert()) return false;
+  }
+  return true;
+}
+
+Time TileModule::busy_until() const {
+  if (!engine_) return {};
+  return only_clocks_run() ? std::max(last_work_, pins_.busy_until(~tile_.ports.clock_pins())) : forever;
+}
+
+LinkSocket TileModule::make_socket(unsigned link) {
+  const auto on_token = [this, link](const RoutedToken& token, Time at) {
+    receive(link, token, at);
+    return at;
+  };
+  const auto on_credit = [this, link](Time at) {
+    --traffic_.passed_up[link];
+    tile_.channels.take(link, timebase_.cycle_at(at) + 1);
+    if (tile_.channels.changed != 0) after_input();
+  };
+  return {on_token, on_credit};
+}
+
+void TileModule::send_up() {
+  for (unsigned link = 0; link < links.size(); ++link) {
+    const auto& tokens = tile_.channels.uplinks[link].tokens;
+    for (unsigned& passed = traffic_.passed_up[link]; passed < tokens.size(); ++passed) {
+      const auto [token, destination, sent] = tokens[passed];
+      traffic_.sent.add(token);
+      links[link].out.send({token, destination}, timebase_.time_of(sent + uplink_cycles));
+    }
+  }
+}
+
+void TileModule::receive(unsigned link, const RoutedToken& token, Time at) {
+  traffic_.received.add(token.token);
+  traffic_.downlinks[link].push({token, timebase_.first_cycle_from(at) + downlink_cycles});
+  if (traffic_.downlinks[link].size() == 1) offer_down(link);
+  offer_again();
+}
+
+void TileModule::offer_again() {
+  while (std::exchange(tile_.channels.switch_has_work, false)) {
+    for (unsigned link = 0; link < links.size(); ++link) offer_down(link);
+  }
+}
+
+void TileModule::offer_down(unsigned link) {
+  Fifo<Arrival, 16>& tokens = traffic_.downlinks[link];
+  while (!tokens.empty()) {
+    const Time now = agenda_.present();
+    const auto [token, at] = tokens.front();
+    if (!tile_.channels.offer(link, token.destination, token.token,
+                              std::max(at, timebase_.cycle_at(now) + 1))) {
+      break;
+    }
+    tokens.pop();
+    links[link].in.give_credit(now);
+  }
+  if (tile_.channels.changed != 0) after_input();
+}
+
+}  // namespace sim

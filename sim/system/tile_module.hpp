@@ -1,0 +1,91 @@
+// A tile as a SystemC module: the plain C++ machine, the engine that advances it, its pins, and the sockets
+// of its four links to the switch. It sleeps until the first cycle in which it could do something that others
+// can see, and then runs until somebody else is due.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "isa/image/board.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/system/tile_pins.hpp"
+#include "sim/system/token_socket.hpp"
+
+namespace sim {
+
+class TileModule : public sc_core::sc_module, private Actor, private SlotObserver {
+ public:
+  TileModule(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board, unsigned index);
+
+  std::array<LinkSocket, isa::links_per_tile> links;
+
+  std::function<void(const Notice&)> on_notice;
+  std::function<void()> on_observer_stop;
+
+  Tile& tile() { return tile_; }
+  const Tile& tile() const { return tile_; }
+  Engine* engine() const { return engine_.get(); }  // null until it has been started
+  TilePins& pins() { return pins_; }
+  const TilePins& pins() const { return pins_; }
+  const Timebase& timebase() const { return timebase_; }
+
+  // For other modules: it fires at the time of each cycle that has notices, such as that of an `msync` which
+  // starts threads.
+  const sc_core::sc_event& notice_event();
+  const std::vector<Notice>& notices() const { return notices_; }
+
+  // Simulates the cycles before `time`, in which nothing is due, and settles the engine.
+  void catch_up(Time time);
+  // Sends thread 0 to `entry`, with a new engine. Gives back the old one.
+  std::unique_ptr<Engine> start(Address entry, EngineKind kind);
+  // To be called when the tile may have been changed from outside.
+  void resume();
+  void observe(SlotObserver& observer);
+  void stop_observing(SlotObserver& observer);
+
+  // When it last did anything but tick a clock on a pin; `forever` while it can go on without input.
+  Time busy_until() const;
+
+  const TokenCount& tokens_sent() const { return traffic_.sent; }
+  const TokenCount& tokens_received() const { return traffic_.received; }
+
+ private:
+  struct Arrival {
+    RoutedToken token;
+    Cycle at{};
+  };
+
+  // A token stays in its uplink until the switch returns the credit for it.
+  struct Traffic {
+    std::array<unsigned, isa::links_per_tile> passed_up{};
+    std::array<Fifo<Arrival, 16>, isa::links_per_tile> downlinks;
+    TokenCount sent, received;
+  };
+
+  void act(Time now, Time horizon) override;
+  bool on_slot(const Tile& tile, const Slot& slot) override;
+  void deliver_notices();
+  void plan();
+  void after_input();
+  bool only_clocks_run() const;
+
+  LinkSocket make_socket(unsigned link);
+  void send_up();
+  void receive(unsigned link, const RoutedToken& token, Time at);
+  void offer_down(unsigned link);
+  void offer_again();
+
+  const Timebase timebase_;
+  Tile tile_;
+  std::unique_ptr<Engine> engine_;
+  TilePins pins_;
+  Traffic traffic_;
+  Time last_work_{};
+
+  std::vector<SlotObserver*> observers_;
+  std::vector<Notice> notices_;
+  sc_core::sc_event notice_event_;
+  bool announces_notices_ = false;
+};
+
+}  // namespace sim

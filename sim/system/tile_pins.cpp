@@ -1,0 +1,78 @@
+#include "sim/system/tile_pins.hpp"
+
+#include <utility>
+
+namespace sim {
+namespace {
+
+using isa::PinSet;
+
+PinSet differences(PinDrive a, PinDrive b) { return (a.driven ^ b.driven) | (a.high ^ b.high); }
+
+Drive drive_of(PinDrive drive, unsigned pin) {
+  const bool high = (drive.high >> pin & 1) != 0;
+  if ((drive.driven >> pin & 1) != 0) return drive_to(high);
+  return high ? Drive::pull_up : Drive::none;
+}
+
+}  // namespace
+
+void TilePins::attach(unsigned pin, Wire& wire, std::string name) {
+  wires_[pin] = {&wire, wire.add_driver(std::move(name), [this, pin](Drive drive) { sense(pin, drive); })};
+  wired_ |= PinSet{1} << pin;
+  ports_.watch(wired_ | probed_);
+}
+
+void TilePins::probe(PinSet pins, PinProbe probe) {
+  probes_.push_back(std::move(probe));
+  probed_ |= pins;
+  ports_.watch(wired_ | probed_);
+}
+
+void TilePins::collect() {
+  for (const PinChange& change : ports_.take_output()) {
+    if (!coming_.empty() && coming_.back().cycle == change.cycle) coming_.pop_back();
+    coming_.push_back(change);
+  }
+  if (!coming_.empty()) wake_at(timebase_.time_of(coming_.front().cycle));
+}
+
+Time TilePins::busy_until(PinSet pins) const {
+  for (const PinChange& change : coming_) {
+    if ((differences(change.drive, own_) & pins) != 0) return forever;
+  }
+  return last_wire_change_;
+}
+
+void TilePins::act(Time now, Time) {
+  const PinSet changed = differences(coming_.front().drive, own_);
+  if ((changed & wired_) != 0) {
+    if (agenda_.meet_kernel() > Time{}) return wake_at(now);
+    last_wire_change_ = now;
+  }
+
+  own_ = coming_.front().drive;
+  coming_.pop_front();
+  for_each_bit(changed & wired_,
+               [&](unsigned pin) { wires_[pin].wire->drive(wires_[pin].driver, drive_of(own_, pin)); });
+  show(now);
+  if (!coming_.empty()) wake_at(timebase_.time_of(coming_.front().cycle));
+}
+
+void TilePins::sense(unsigned pin, Drive drive) {
+  const PinSet bit = PinSet{1} << pin;
+  const PinDrive outside{(outside_.driven & ~bit) | (is_driven(drive) ? bit : 0),
+                         (outside_.high & ~bit) | (is_high(drive) ? bit : 0)};
+  if (outside == std::exchange(outside_, outside)) return;
+
+  const Time now = agenda_.present();
+  ports_.set_outside(outside, timebase_.first_cycle_from(now));
+  on_input();
+  show(now);
+}
+
+void TilePins::show(Time time) {
+  for (const PinProbe& probe : probes_) probe(time, own_, outside_);
+}
+
+}  // namespace sim

@@ -1,0 +1,59 @@
+// The 64 pins of a tile. A port announces each change some cycles before it reaches the pin, and this puts it
+// on the wire at the right time. Pins that have neither a wire nor a probe are not followed at all.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "sim/resources/ports.hpp"
+#include "sim/system/wire.hpp"
+
+namespace sim {
+
+// Looks at pins and never drives them, so it needs no wires and does not hold up the board. Calls come in
+// order of time, whatever the tile.
+using PinProbe = std::function<void(Time time, PinDrive own, PinDrive outside)>;
+
+class TilePins : private Actor {
+ public:
+  TilePins(Agenda& agenda, Ports& ports, Timebase timebase)
+      : Actor(agenda), ports_(ports), timebase_(timebase) {}
+
+  // Called when the ports have been given something new.
+  std::function<void()> on_input;
+
+  // `name` is what a warning calls the pin.
+  void attach(unsigned pin, Wire& wire, std::string name);
+  Wire* wire(unsigned pin) const { return wires_[pin].wire; }
+  isa::PinSet wired() const { return wired_; }
+
+  void probe(isa::PinSet pins, PinProbe probe);
+
+  // Takes what the ports have announced.
+  void collect();
+  // The time of the last change of these pins; `forever` if one is on its way.
+  Time busy_until(isa::PinSet pins) const;
+
+ private:
+  struct Attachment {
+    Wire* wire = nullptr;
+    Wire::Driver driver{};
+  };
+
+  void act(Time now, Time horizon) override;
+  void sense(unsigned pin, Drive drive);
+  void show(Time time);
+
+  Ports& ports_;
+  const Timebase timebase_;
+
+  std::array<Attachment, isa::pin_count> wires_{};
+  std::vector<PinProbe> probes_;
+  isa::PinSet wired_ = 0, probed_ = 0;
+
+  std::deque<PinChange> coming_;
+  PinDrive own_, outside_;
+  Time last_wire_change_{};
+};
+
+}  // namespace sim

@@ -1,0 +1,66 @@
+// The wires of a board. A pin gets one when something asks for it, which must be before the first run.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <set>
+#include <span>
+#include <string_view>
+
+#include "sim/system/tile_module.hpp"
+
+namespace sim {
+
+struct Pin {
+  unsigned tile = 0;    // an index into the board's tiles
+  unsigned number = 0;  // see isa/image/pins.hpp
+
+  auto operator<=>(const Pin&) const = default;
+};
+
+struct BoardPort {
+  unsigned tile = 0;
+  const isa::PortLayout* layout = nullptr;
+
+  unsigned width() const { return layout->width; }
+  Pin pin(unsigned bit) const { return {tile, layout->pins[bit]}; }
+};
+
+class Wiring : public sc_core::sc_module {
+ public:
+  Wiring(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board,
+         std::span<const std::unique_ptr<TileModule>> tiles);
+
+  // These throw an `isa::Error` that says what there is. A port's name is one from the board's description,
+  // such as PORT_LED, or one such as tile[1]:XS1_PORT_4A, in which the first tile may be left out.
+  unsigned find_tile(std::string_view name) const;
+  BoardPort find_port(std::string_view name) const;
+
+  Wire& wire(Pin pin);
+  Wire& wire(std::string_view port, unsigned bit = 0);
+
+  // Puts pins that have no wire yet on one wire.
+  Wire& join(std::span<const Pin> pins);
+
+  // Says whether a person may yet change these pins, so that a thread which waits for them is not deadlocked.
+  void expect_input(const BoardPort& port, bool expected);
+  bool expects_input(unsigned tile, isa::PinSet pins) const { return (expected_[tile] & pins) != 0; }
+
+ private:
+  SC_HAS_PROCESS(Wiring);
+
+  std::string describe(Pin pin) const;
+  void report_fights();
+
+  Agenda& agenda_;
+  const isa::Board& board_;
+  std::span<const std::unique_ptr<TileModule>> tiles_;
+  std::deque<Wire> wires_;
+  std::vector<isa::PinSet> expected_;
+
+  std::vector<Wire*> suspects_;
+  std::set<const Wire*> reported_;
+  sc_core::sc_event drivers_settled_;
+};
+
+}  // namespace sim
