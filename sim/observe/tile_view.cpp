@@ -24,7 +24,7 @@ void TileView::settle() { engine_.settle(); }
 ThreadView TileView::thread(unsigned number) const {
   const Thread& t = tile_.threads[number];
   ThreadView view{number, tile_.chip.architecture, t.in_use, t.pc};
-  if (t.wait && t.wait.reason != WaitReason::start) view.pc = t.wait.pc;
+  if (t.wait && t.wait.reason != WaitReason::start && t.wait.until == never) view.pc = t.wait.pc;
   std::ranges::copy(t.r, view.registers.begin());
   if (t.sr & status::ink) view.interrupted_at = Address{t.spc};
   view.instructions = t.instructions;

@@ -6,6 +6,7 @@
 
 #include "isa/text.hpp"
 #include "sim/observe/waiting.hpp"
+#include "sim/run/pace.hpp"
 
 namespace sim {
 
@@ -73,6 +74,18 @@ void Run::advance(Cycle until) {
   }
 }
 
+void Run::advance_to_program() {
+  stops_at_program_ = true;
+  for (advance(now()); !has_program_ && !stop_ && caught_signal() == 0;) advance(now() + (1 << 16));
+  stops_at_program_ = false;
+}
+
+void Run::wrap_host(std::function<HostReply(const HostCall&, const HostRequest&)> wrapper) {
+  host_ = [host = std::move(host_), wrapper = std::move(wrapper)](const HostRequest& request) {
+    return wrapper(host, request);
+  };
+}
+
 void Run::interrupt(int signal) {
   end({Stop::Kind::interrupted, 128 + signal,
        fmt::format("xsim: interrupted at cycle {}\n{}", raw(now()), describe_threads())});
@@ -89,6 +102,8 @@ void Run::loaded(unsigned index, Tile& tile, Engine& engine, std::shared_ptr<con
   const std::string name = isa::printable(simulation_.board().tiles[index].name);
   tiles_[index] = std::make_unique<LoadedTile>(name, tile, engine, std::move(elf), options);
   for (RunListener* listener : listeners_) listener->on_load(index);
+  has_program_ = last;
+  if (last && stops_at_program_) simulation_.stop();
 }
 
 Supervisor::Verdict Run::notice(unsigned index, const Notice& notice) {
@@ -186,6 +201,7 @@ ThreadView Run::thread(unsigned tile, unsigned number) const {
   if (stop_ && stop_->trap && stop_->tile == tile && stop_->thread == number) {
     view.pc = stop_->trap->thread.pc;
     view.registers = stop_->trap->thread.registers;
+    view.instructions = stop_->trap->thread.instructions;
     view.interrupted_at.reset();
   }
   return view;

@@ -80,6 +80,13 @@ class Run : private Supervisor {
   // Simulates the cycles before `until`, or fewer if the run ends or `Simulation::stop` is called.
   void advance(Cycle until);
 
+  // Simulates a vendor's set-up stage, if there is one, so that the tiles have the images that they will
+  // keep.
+  void advance_to_program();
+
+  // From now on the wrapper answers the guest's calls. It is given what would have answered them.
+  void wrap_host(std::function<HostReply(const HostCall&, const HostRequest&)> wrapper);
+
   // Ends the run as it stands, on the user's signal.
   void interrupt(int signal);
 
@@ -120,6 +127,8 @@ class Run : private Supervisor {
   std::vector<std::unique_ptr<LoadedTile>> tiles_;
   std::vector<std::unique_ptr<AbiWatch>> abi_watches_;
   std::optional<Stop> stop_;
+  bool has_program_ = false;
+  bool stops_at_program_ = false;
   Simulation simulation_;
 };
 
