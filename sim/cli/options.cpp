@@ -12,17 +12,29 @@ namespace {
 using Text = const std::string&;
 
 // CLI11's own conversion would take 010 for eight, and wrap -1 round.
+std::uint64_t parse_number(Text name, Text text, std::uint64_t least, std::uint64_t most) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size() || number < least || number > most) {
+    isa::fail("{}: '{}' is not a whole number from {} to {}", name, text, least, most);
+  }
+  return number;
+}
+
+page::Stretch parse_stretch(Text name, Text text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) isa::fail("{}: '{}' is not FROM:TO", name, text);
+  const std::string from = text.substr(0, colon), to = text.substr(colon + 1);
+  page::Stretch stretch;
+  if (!from.empty()) stretch.begin = Cycle{parse_number(name, from, 0, raw(never) / 2)};
+  if (!to.empty()) stretch.end = Cycle{parse_number(name, to, raw(stretch.begin) + 1, raw(never) / 2)};
+  return stretch;
+}
+
 template <typename Store>
 CLI::Option* add_number(CLI::App& app, Text name, std::uint64_t least, std::uint64_t most, Store store,
                         Text help) {
-  const auto parse = [=](Text text) {
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size() || number < least || number > most) {
-      isa::fail("{}: '{}' is not a whole number from {} to {}", name, text, least, most);
-    }
-    store(number);
-  };
+  const auto parse = [=](Text text) { store(parse_number(name, text, least, most)); };
   return app.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
@@ -75,6 +87,12 @@ void add_reports(CLI::App& app, Options& options) {
   app.add_flag("--enable-fnop-tracing", options.trace_fetch_no_ops, "Show fetch no-ops in the trace");
   app.add_flag("--stats", options.stats, "At the end, print each thread's counts and each link's tokens");
   app.add_option("--json", options.json_file, "Write the outcome and the counts as JSON")->type_name("FILE");
+  CLI::Option* html =
+      app.add_option("--html", options.html_file, "Draw the run on a web page")->type_name("FILE");
+  const auto stretch = [&](Text text) { options.html_cycles = parse_stretch("--html-cycles", text); };
+  app.add_option_function<std::string>("--html-cycles", stretch, "Draw only these cycles, in more detail")
+      ->type_name("FROM:TO")
+      ->needs(html);
 }
 
 void add_checks(CLI::App& app, Options& options) {
@@ -133,7 +151,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (arguments.empty()) isa::fail("name a program to run; see xsim --help");
   options.program = arguments.front();
   options.trace |= !options.trace_file.empty();
-  options.run.measure_stacks = options.stack_report;
+  options.run.measure_stacks = options.stack_report || !options.html_file.empty();
   return options;
 }
 

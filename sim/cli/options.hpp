@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/host/host.hpp"
+#include "sim/page/tracks.hpp"
 #include "sim/run/run_options.hpp"
 
 namespace sim {
@@ -26,6 +27,8 @@ struct Options {
   bool stats = false;
   bool stack_report = false;
   std::string json_file;
+  std::string html_file;
+  page::Stretch html_cycles;
 };
 
 // Gives nothing once it has answered --help or --version. Throws an `isa::Error` for a bad command line.

@@ -12,6 +12,7 @@
 #include "sim/cli/json_report.hpp"
 #include "sim/cli/statistics.hpp"
 #include "sim/cli/trace.hpp"
+#include "sim/page/page.hpp"
 #include "sim/run/pace.hpp"
 
 namespace sim {
@@ -60,17 +61,29 @@ void print_stack_reports(const Run& run, Console& console) {
   }
 }
 
+void write_page(const Options& options, const Run& run, page::Recording& recording, Console& console) {
+  if (options.html_cycles.begin >= run.now()) {
+    console.on_message(
+        fmt::format("xsim: warning: the page is empty, as the run ended at cycle {}\n", raw(run.now())));
+  }
+  recording.finish();
+  const std::string program = std::filesystem::path(options.program).filename();
+  isa::write_file(options.html_file, page::page_text(run, recording, program));
+}
+
 }  // namespace
 
 int xsim(const Options& options) {
   const isa::Xe xe = isa::read_executable(options.program);
   const isa::Board board = changed(board_of(xe, options.program), options.what_if);
-  check_outputs(options.program, {options.trace_file, options.json_file});
+  check_outputs(options.program, {options.trace_file, options.json_file, options.html_file});
 
   Host host(options.host);
   Console console;
+  std::optional<page::Recording> recording;
   Run run(xe, options.program, board, options.run, [&](const HostRequest& request) {
     console.give_way(request);
+    if (recording) recording->before_host_call(request);
     HostReply reply = host.call(request);
     if (caught_signal() != 0) run.simulation().stop();
     return reply;
@@ -82,6 +95,7 @@ int xsim(const Options& options) {
     console.share_with(trace.emplace(run, options.trace_file, options.trace_fetch_no_ops).file());
   std::optional<JsonReport> json;
   if (!options.json_file.empty()) run.listen(json.emplace());
+  if (!options.html_file.empty()) recording.emplace(run, options.html_cycles);
 
   catch_signals();
   run_to_end(run, console);
@@ -90,6 +104,7 @@ int xsim(const Options& options) {
   if (options.stats) console.print(statistics(run));
   if (options.stack_report) print_stack_reports(run, console);
   if (json) isa::write_file(options.json_file, json->text(run));
+  if (recording) write_page(options, run, *recording, console);
   if (trace) trace->file().finish();
   if (host.lost_output()) isa::fail("some of the program's output was lost: {}", *host.lost_output());
   return run.stop()->status;

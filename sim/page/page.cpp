@@ -1,0 +1,273 @@
+#include "sim/page/page.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "isa/rv32/instruction.hpp"
+#include "isa/text.hpp"
+#include "isa/xcore/print.hpp"
+#include "page_template.hpp"
+
+namespace sim::page {
+namespace {
+
+using Json = nlohmann::json;
+using Numbers = std::vector<std::int64_t>;
+
+constexpr std::size_t longest_name = 200, longest_report = 20'000, most_text = 2'000'000;
+constexpr std::size_t most_sites = 40'000, most_overflows = 100, most_sections = 16;
+
+// Without a '<', nothing can end the script element that holds it.
+std::string embeddable(const Json& json) {
+  std::string text;
+  for (const char letter : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    if (letter == '<') {
+      text += "\\u003c";
+    } else {
+      text += letter;
+    }
+  }
+  return text;
+}
+
+std::string cut(const std::string& text, std::size_t longest) {
+  return text.size() <= longest ? text : text.substr(0, longest) + "...";
+}
+
+// Each piece is the cycles since the one before began, and then what `numbers` makes of its value.
+Numbers track_numbers(const auto& pieces, auto numbers) {
+  Numbers track;
+  Cycle last{0};
+  for (const auto& [begin, value] : pieces) {
+    track.push_back(static_cast<std::int64_t>(begin - std::exchange(last, begin)));
+    for (const std::int64_t number : numbers(value)) track.push_back(number);
+  }
+  return track;
+}
+
+class Writer {
+ public:
+  Writer(const Run& run, const Recording& recording)
+      : run_(run), board_(run.simulation().board()), recording_(recording) {}
+
+  // What matters most comes first, in case the room for text runs out.
+  Json record(const std::string& program) {
+    Json json{{"program", cut(isa::printable(program), longest_name)},
+              {"stop", run_.stop()->name()},
+              {"status", run_.stop()->status},
+              {"report", cut(run_.stop()->report, longest_report)},
+              {"cycles", raw(run_.now())},
+              {"begin", raw(std::min(recording_.stretch.begin, run_.now()))},
+              {"end", raw(std::min(recording_.stretch.end, run_.now()))},
+              {"hasAllStacks", !recording_.ram.is_incomplete},
+              {"eventsLeftOut", recording_.events.left_out()},
+              {"linesLeftOut", recording_.output.left_out()},
+              {"slotsLeftOut", recording_.slots.left_out()}};
+    json["failures"] = failures();
+    for (unsigned index = 0; index < run_.tile_count(); ++index) json["tiles"].push_back(tile(index));
+    for (const auto& state : recording_.activity.states()) {
+      json["states"].push_back({{"kind", state.kind}, {"text", text(state.text, 4 * longest_name)}});
+    }
+    json["events"] = events();
+    json["calls"] = calls();
+    json["slots"] = slots();
+    json["sites"] = sites_;
+    json["output"] = output();
+    json["texts"] = texts_;
+    return json;
+  }
+
+ private:
+  unsigned text(const std::string& whole, std::size_t longest = longest_name) {
+    const std::string kept = cut(whole, longest);
+    if (const auto known = text_numbers_.find(kept); known != text_numbers_.end()) return known->second;
+    if (text_size_ > most_text) return 0;
+    text_size_ += embeddable(kept).size();
+    texts_.push_back(kept);
+    return text_numbers_[kept] = texts_.size() - 1;
+  }
+
+  Json mark(std::string_view kind, unsigned tile, unsigned thread, Cycle own_cycle, const std::string& what) {
+    return {{"kind", kind},
+            {"tile", tile},
+            {"thread", thread},
+            {"cycle", raw(recording_.board_cycle(tile, own_cycle))},
+            {"text", text(what, longest_report)}};
+  }
+
+  Json failures() {
+    Json marks = Json::array();
+    for (unsigned index = 0; index < run_.tile_count(); ++index) {
+      const Run::LoadedTile* tile = run_.tile(index);
+      for (std::size_t i = 0; tile && i < tile->overflows.size() && marks.size() < most_overflows; ++i) {
+        const Overflow& overflow = tile->overflows[i];
+        if (!recording_.stretch.holds(recording_.board_cycle(index, overflow.cycle))) continue;
+        marks.push_back(mark("overflow", index, overflow.thread, overflow.cycle, overflow.text(tile->view)));
+        marks.back()["address"] = raw(overflow.victim.address);
+      }
+    }
+    const Stop& stop = *run_.stop();
+    if (stop.kind == Stop::Kind::exception || stop.kind == Stop::Kind::abi_violation) {
+      const Cycle cycle = stop.trap ? stop.trap->cycle : run_.tile(stop.tile)->view.tile().now - 1;
+      if (recording_.stretch.holds(recording_.board_cycle(stop.tile, cycle))) {
+        marks.push_back(mark("stop", stop.tile, *stop.thread, cycle, stop.report));
+      }
+    }
+    return marks;
+  }
+
+  Json events() {
+    Json marks = Json::array();
+    for (const Event& event : recording_.events.items()) {
+      const std::string what = fmt::format(
+          "{}: thread {} in {}, with {:#x}", cut(isa::printable(event.name), longest_name), event.thread,
+          run_.tile(event.tile)->view.program().describe(event.pc), fmt::join(event.values, ", "));
+      marks.push_back(mark(event.name == "migration" ? "migration" : "event", event.tile, event.thread,
+                           event.cycle, what));
+    }
+    return marks;
+  }
+
+  Json tile(unsigned index) {
+    const isa::Chip& chip = board_.tiles[index].chip;
+    const Run::LoadedTile* loaded = run_.tile(index);
+    const StackMeter* meter = loaded ? loaded->stacks.meter() : nullptr;
+    Json json{{"name", text(isa::printable(board_.tiles[index].name))},
+              {"mhz", chip.core_mhz},
+              {"depth", chip.pipeline_depth},
+              {"ramBegin", raw(chip.ram_base)},
+              {"ramEnd", raw(chip.ram_end())},
+              {"stackReport", text(meter ? stack_report(loaded->view, *meter) : "", longest_report)},
+              {"sections", sections(loaded ? loaded->view.program().elf() : nullptr)},
+              {"places", places(index)},
+              {"ports", ports(index)}};
+    for (unsigned thread = 0; thread < max_threads; ++thread) {
+      json["threads"].push_back(
+          track_numbers(recording_.activity.pieces(index, thread), [](const Activity::Value& value) {
+            return Numbers{value.state, std::lround(1000 * value.share), value.is_summary};
+          }));
+    }
+    return json;
+  }
+
+  Json sections(const isa::ElfFile* elf) {
+    Json list = Json::array();
+    if (!elf) return list;
+    std::vector<isa::ElfSection> largest = elf->sections();
+    std::erase_if(largest,
+                  [](const isa::ElfSection& section) { return !section.allocated() || !section.size; });
+    std::ranges::stable_sort(largest, std::greater{}, &isa::ElfSection::size);
+    largest.resize(std::min(largest.size(), most_sections));
+    for (const isa::ElfSection& section : largest) {
+      list.push_back({{"name", text(isa::printable(section.name))},
+                      {"begin", raw(section.address)},
+                      {"end", raw(section.address + section.size)}});
+    }
+    return list;
+  }
+
+  Json places(unsigned tile) {
+    const auto numbers = [](const RamUse::Value& value) {
+      return Numbers{value.exists ? std::int64_t{value.thread} : -1, value.least, value.most};
+    };
+    Json list = Json::array();
+    for (unsigned track = 0; track < recording_.ram.places.size(); ++track) {
+      const RamUse::Place& place = recording_.ram.places[track];
+      const auto& pieces = recording_.ram.tracks[track];
+      const auto exists = [](const auto& piece) { return piece.value.exists; };
+      if (place.tile != tile || std::ranges::none_of(pieces, exists)) continue;
+      list.push_back({{"kind", place.kind},
+                      {"name", text(place.name)},
+                      {"origin", raw(place.origin)},
+                      {"room", place.room},
+                      {"track", track_numbers(pieces, numbers)}});
+    }
+    return list;
+  }
+
+  Json ports(unsigned tile) {
+    const auto numbers = [](const Waveforms::Value& value) {
+      return Numbers{value.levels, static_cast<std::int64_t>(value.changes)};
+    };
+    Json list = Json::array();
+    for (unsigned port = 0; port < isa::port_count; ++port) {
+      const auto* pieces = recording_.waveforms.pieces(tile, port);
+      if (!pieces) continue;
+      const isa::PortLayout& layout = isa::port_layouts()[port];
+      const auto& names = board_.tiles[tile].ports;
+      const auto named = std::ranges::find(names, layout.id, &isa::NamedPort::id);
+      list.push_back({{"name", text(isa::printable(named == names.end() ? layout.name : named->name))},
+                      {"width", layout.width},
+                      {"track", track_numbers(*pieces, numbers)}});
+    }
+    return list;
+  }
+
+  Json calls() {
+    Json list = Json::array();
+    for (const CallTree::Node& node : recording_.calls.nodes) {
+      const std::int64_t parent = node.parent == CallTree::none ? -1 : std::int64_t{node.parent};
+      list.push_back({node.tile, parent, text(node.name), node.slots, node.fetch_no_ops, node.cycles});
+    }
+    return list;
+  }
+
+  Numbers slots() {
+    Numbers list;
+    Cycle last{0};
+    for (const LoggedSlot& slot : recording_.slots.items()) {
+      list.push_back(static_cast<std::int64_t>(slot.cycle - std::exchange(last, slot.cycle)));
+      list.push_back(site(slot) << 10 | (slot.buffered & 15) << 6 | raw(slot.kind) << 3 | slot.thread);
+    }
+    return list;
+  }
+
+  // An instruction at an address. A tile's earlier images are gone, so their code has no names.
+  unsigned site(const LoggedSlot& slot) {
+    const bool is_named = slot.image == recording_.images_loaded(slot.tile);
+    std::string instruction = slot.rv32_bits ? isa::rv32::to_text(isa::rv32::decode(*slot.rv32_bits))
+                                             : isa::to_text(slot.instruction);
+    auto key = std::tuple(slot.tile, slot.pc, is_named, std::move(instruction));
+    if (sites_.size() >= most_sites && !site_numbers_.contains(key)) key = {slot.tile, {}, false, "..."};
+    const auto [found, is_new] = site_numbers_.try_emplace(key, sites_.size());
+    if (is_new) {
+      const auto& [tile, pc, has_name, what] = key;
+      const Program& program = run_.tile(tile)->view.program();
+      const std::string place = !has_name             ? ""
+                                : program.line_at(pc) ? program.describe(pc)
+                                                      : program.function_name(pc);
+      sites_.push_back({tile, raw(pc), text(place), text(what), slot.rv32_bits.has_value()});
+    }
+    return found->second;
+  }
+
+  Json output() {
+    Json list = Json::array();
+    for (OutputLine& line : recording_.output.items()) {
+      if (line.text.ends_with('\r')) line.text.pop_back();
+      list.push_back({{"cycle", raw(line.cycle)},
+                      {"text", text(line.text, longest_report)},
+                      {"isError", line.is_error}});
+    }
+    return list;
+  }
+
+  const Run& run_;
+  const isa::Board& board_;
+  const Recording& recording_;
+  std::vector<std::string> texts_{"..."};
+  std::unordered_map<std::string, unsigned> text_numbers_;
+  std::size_t text_size_ = 0;
+  std::vector<Numbers> sites_;
+  std::map<std::tuple<std::uint8_t, Address, bool, std::string>, unsigned> site_numbers_;
+};
+
+}  // namespace
+
+std::string page_text(const Run& run, const Recording& recording, const std::string& program) {
+  return before_record + embeddable(Writer(run, recording).record(program)) + after_record;
+}
+
+}  // namespace sim::page

@@ -1,0 +1,148 @@
+#include "sim/page/recording.hpp"
+
+#include "isa/rv32/instruction.hpp"
+
+namespace sim::page {
+namespace {
+
+constexpr std::size_t longest_line = 300;
+
+std::optional<Address> annotated_stack(const Run::LoadedTile& tile, const Notice& notice) {
+  const auto found = tile.annotations.find(notice.pc);
+  if (notice.kind != Notice::Kind::watched_pc || found == tile.annotations.end()) return std::nullopt;
+  const Annotation::Kind kind = found->second.kind;
+  if (kind != Annotation::Kind::declare_stack && kind != Annotation::Kind::retire_stack) return std::nullopt;
+  return Address{found->second.values(tile.view.thread(notice.thread))[0]};
+}
+
+}  // namespace
+
+Recording::Recording(Run& run, Stretch kept)
+    : stretch(kept),
+      activity(run.tile_count(), kept),
+      ram{Tracks<RamUse::Value>(kept)},
+      waveforms(run.tile_count(), kept),
+      run_(run) {
+  Simulation& simulation = run.simulation();
+  for (unsigned index = 0; index < run.tile_count(); ++index) {
+    simulation.observe(index, recorders_.emplace_back(*this, index));
+    simulation.watch_pins(index, [this, index](Cycle cycle, isa::PinSet levels) {
+      waveforms.change(index, run_.simulation().tile(index).ports, levels, cycle);
+    });
+  }
+  run.listen(*this);
+}
+
+void Recording::finish() {
+  for (TileRecorder& recorder : recorders_) {
+    for (unsigned thread = 0; recorder.profile && thread < max_threads; ++thread) {
+      recorder.profile->end_thread(thread, run_.now());
+    }
+  }
+  end_line();
+}
+
+void Recording::on_load(unsigned tile) {
+  TileRecorder& recorder = recorders_[tile];
+  const Run::LoadedTile& loaded = *run_.tile(tile);
+  const Cycle cycle = recorder.board_cycle(loaded.view.tile().now);
+  if (recorder.images++ != 0) recorder.end_image(cycle);
+  recorder.view = &loaded.view;
+  recorder.profile.emplace(calls, stretch, tile, loaded.view, loaded.stacks);
+  recorder.stacks.emplace(ram, tile, loaded.view, loaded.stacks);
+  activity.load(tile, loaded.view, cycle);
+}
+
+void Recording::on_notice(unsigned tile, const Notice& notice) {
+  TileRecorder& recorder = recorders_[tile];
+  const Cycle cycle = recorder.board_cycle(notice.cycle);
+  if (cycle >= stretch.end) return;
+  activity.look(tile, *recorder.view, notice.thread, cycle);
+  if (notice.kind == Notice::Kind::thread_ended) recorder.profile->end_thread(notice.thread, cycle);
+  if (notice.kind != Notice::Kind::host_call) {
+    recorder.stacks->follow(notice.thread, annotated_stack(*run_.tile(tile), notice), cycle);
+  } else if (unplaced_output_ && stretch.holds(cycle)) {
+    place_output(*unplaced_output_, cycle);
+  }
+}
+
+void Recording::on_event(const Event& event) {
+  if (stretch.holds(board_cycle(event.tile, event.cycle))) events.add(event);
+}
+
+void Recording::place_output(const ConsoleOutput& written, Cycle cycle) {
+  const bool is_error = written.file == 2;
+  for (const char letter : written.text) {
+    const bool starts_character = (letter & 0xc0) != 0x80;
+    const std::size_t room = longest_line + (starts_character && letter != '\n' ? 0 : 4);
+    if (line_ && (line_->is_error != is_error || line_->text.size() >= room)) end_line();
+    if (!line_) line_ = {cycle, is_error};
+    if (letter == '\n') {
+      end_line();
+    } else {
+      line_->text += letter;
+    }
+  }
+}
+
+void Recording::end_line() {
+  if (line_) output.add(*line_);
+  line_.reset();
+}
+
+Recording::TileRecorder::TileRecorder(Recording& recording, unsigned tile)
+    : whole(recording),
+      index(tile),
+      mhz(whole.run_.simulation().board().tiles[tile].chip.core_mhz),
+      board_mhz(whole.run_.simulation().board().tiles[0].chip.core_mhz) {}
+
+bool Recording::TileRecorder::on_slot(const Tile& tile, const Slot& slot) {
+  const Cycle cycle = board_cycle(slot.cycle);
+  if (cycle >= whole.stretch.end) return true;
+  const Thread& t = tile.threads[slot.thread];
+  const Address sp{t.r[Context::sp]};
+
+  whole.activity.look(index, *view, slot.thread, cycle);
+  profile->count({slot.kind, slot.thread, cycle, slot.pc, slot.pc + slot.instruction.size, t.pc, sp,
+                  Address{t.r[Context::lr]}});
+  if (raw(sp) != slot.before[Context::sp] && t.stack.admits(sp)) stacks->move(slot.thread, sp, cycle);
+  if (cycle >= whole.stretch.begin) {
+    whole.slots.add({slot.cycle, slot.pc, slot.instruction, std::nullopt, slot.kind, index,
+                     static_cast<std::uint8_t>(slot.thread), static_cast<std::uint8_t>(t.buffered), images});
+  }
+  return true;
+}
+
+bool Recording::TileRecorder::on_rv32_slot(const Tile& tile, const Rv32Slot& slot) {
+  const Cycle cycle = board_cycle(slot.cycle);
+  if (cycle >= whole.stretch.end) return true;
+  const Address sp{tile.rv32.x[isa::rv32::sp]};
+
+  whole.activity.look(index, *view, slot.thread, cycle);
+  if (tile.rv32.running) {
+    profile->count({slot.kind, slot.thread, cycle, slot.pc, slot.pc + 4, tile.rv32.pc, sp,
+                    Address{tile.rv32.x[isa::rv32::ra]}});
+  }
+  if (raw(sp) != slot.before[isa::rv32::sp] && tile.threads[slot.thread].stack.admits(sp)) {
+    stacks->move(slot.thread, sp - 4, cycle);
+  }
+  if (cycle >= whole.stretch.begin) {
+    whole.slots.add({slot.cycle,
+                     slot.pc,
+                     {},
+                     slot.bits,
+                     slot.kind,
+                     index,
+                     static_cast<std::uint8_t>(slot.thread),
+                     0,
+                     images});
+  }
+  return true;
+}
+
+void Recording::TileRecorder::end_image(Cycle cycle) {
+  for (unsigned thread = 0; thread < max_threads; ++thread) profile->end_thread(thread, cycle);
+  stacks->end(cycle);
+}
+
+}  // namespace sim::page

@@ -1,0 +1,85 @@
+// Everything that the page shows, gathered while the run goes on. It watches every slot, and its size does
+// not depend on how long the run is. Tiles may differ in speed, so all cycles here are the board's, except
+// those of the logged slots.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "sim/page/activity.hpp"
+#include "sim/page/ends.hpp"
+#include "sim/page/profile.hpp"
+#include "sim/page/stack_history.hpp"
+#include "sim/page/waveforms.hpp"
+#include "sim/run/run.hpp"
+
+namespace sim::page {
+
+struct LoggedSlot {
+  Cycle cycle;  // of its tile
+  Address pc;
+  isa::Instruction instruction;
+  std::optional<Word> rv32_bits;
+  Slot::Kind kind;
+  std::uint8_t tile, thread, buffered;
+  std::uint16_t image;  // how many the tile had been given
+};
+
+struct OutputLine {
+  Cycle cycle{};  // in which it began
+  bool is_error = false;
+  std::string text;
+};
+
+class Recording : private RunListener {
+ public:
+  // To be made before the run begins, which must measure stacks. Only the stretch is kept.
+  Recording(Run& run, Stretch stretch);
+
+  void before_host_call(const HostRequest& request) { unplaced_output_ = console_output(request); }
+  void finish();  // once the run has stopped
+
+  Cycle board_cycle(unsigned tile, Cycle own) const { return recorders_[tile].board_cycle(own); }
+  unsigned images_loaded(unsigned tile) const { return recorders_[tile].images; }
+
+  const Stretch stretch;
+  Activity activity;
+  RamUse ram;
+  Waveforms waveforms;
+  CallTree calls;
+  Ends<LoggedSlot> slots{100'000};
+  Ends<Event> events{500};
+  Ends<OutputLine> output{500};
+
+ private:
+  struct TileRecorder : SlotObserver {
+    TileRecorder(Recording& whole, unsigned index);
+
+    bool on_slot(const Tile& tile, const Slot& slot) override;
+    bool on_rv32_slot(const Tile& tile, const Rv32Slot& slot) override;
+    void end_image(Cycle cycle);
+    Cycle board_cycle(Cycle own) const { return mhz == board_mhz ? own : Cycle{raw(own) * board_mhz / mhz}; }
+
+    Recording& whole;
+    std::uint8_t index;
+    unsigned mhz, board_mhz;
+    std::uint16_t images = 0;
+    const TileView* view = nullptr;
+    std::optional<Profile> profile;
+    std::optional<StackHistory> stacks;
+  };
+
+  void on_load(unsigned tile) override;
+  void on_notice(unsigned tile, const Notice& notice) override;
+  void on_event(const Event& event) override;
+  void place_output(const ConsoleOutput& written, Cycle cycle);
+  void end_line();
+
+  Run& run_;
+  std::deque<TileRecorder> recorders_;
+  std::optional<ConsoleOutput> unplaced_output_;
+  std::optional<OutputLine> line_;
+};
+
+}  // namespace sim::page

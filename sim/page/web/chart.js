@@ -1,0 +1,166 @@
+// What the charts that run along the time axis share: a canvas with labels at its left, and the ruler.
+
+const gutter = 190;  // pixels for the labels
+const ink = '#1f2933', faint = '#616e7c', rule = '#e4e7eb', alarm = '#c81e1e';
+const threadColours = ['#2f6fbd', '#d9730d', '#24876b', '#8e54c9', '#b8437e', '#7a7a16', '#138ca3', '#8a5a44'];
+
+/** @type {Record<string, string>} */
+const markColours = {overflow: alarm, stop: alarm, migration: '#6d28d9', event: ink};
+
+class Chart {
+  /** @param {string} id */
+  constructor(id) {
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId(id));
+    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
+    this.width = 0;
+    this.height = 0;
+  }
+
+  draw() {}
+
+  /**
+   * What is at that cycle and height, for a tooltip.
+   * @type {(cycle: number, y: number) => string}
+   */
+  describe(_cycle, _y) {
+    return '';
+  }
+
+  /** @param {number} height */
+  clear(height) {
+    this.canvas.style.height = `${height}px`;
+    this.width = this.canvas.clientWidth;
+    this.height = height;
+    this.canvas.width = this.width * devicePixelRatio;
+    this.canvas.height = height * devicePixelRatio;
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pen.font = '12px system-ui, sans-serif';
+    this.pen.textBaseline = 'middle';
+  }
+
+  /** The right margin leaves room for a mark on the last cycle. */
+  pixelsPerCycle() {
+    return Math.max(1, this.width - gutter - 10) / Math.max(1, view.to - view.from);
+  }
+
+  /** @param {number} cycle */
+  xOf(cycle) {
+    return gutter + (clamp(cycle, view.from, view.to) - view.from) * this.pixelsPerCycle();
+  }
+
+  /** @param {number} x */
+  cycleAt(x) {
+    return view.from + (x - gutter) / this.pixelsPerCycle();
+  }
+
+  /** @type {(colour: string, x: number, y: number, width: number, height: number) => void} */
+  box(colour, x, y, width, height) {
+    this.pen.fillStyle = colour;
+    this.pen.fillRect(x, y, width, height);
+  }
+
+  /**
+   * Cuts the text short to fit.
+   * @type {(text: string, x: number, y: number, room: number, colour?: string) => void}
+   */
+  write(text, x, y, room, colour = ink) {
+    if (room < 16) return;
+    const width = this.pen.measureText(text).width;
+    const kept = Math.floor(text.length * (room - 14) / width);
+    this.pen.fillStyle = colour;
+    this.pen.fillText(width <= room ? text : `${text.slice(0, kept)}\u2026`, x, y);
+  }
+
+  /**
+   * Visits the pieces on show. Those that lie within one pixel come together, so that no more is drawn than
+   * can be seen.
+   * @type {(pieces: Piece[], visit: (group: Piece[], x: number, width: number) => void) => void}
+   */
+  sweep(pieces, visit) {
+    let next = firstWhere(pieces, (piece) => piece.end > view.from);
+    while (next < pieces.length && pieces[next].begin < view.to) {
+      const first = next++;
+      const x = Math.floor(this.xOf(pieces[first].begin));
+      const isWithinPixel = (/** @type {Piece} */ piece) => piece.end <= view.to && this.xOf(piece.end) < x + 2;
+      while (next < pieces.length && isWithinPixel(pieces[next])) ++next;
+      visit(pieces.slice(first, next), x, Math.max(1, Math.floor(this.xOf(pieces[next - 1].end)) - x));
+    }
+  }
+
+  /** @param {number} tile */
+  marksOnShow(tile) {
+    const marks = [...run.events, ...run.failures];
+    return marks.filter((mark) => mark.tile === tile && view.from <= mark.cycle && mark.cycle < view.to);
+  }
+
+  /** @type {(mark: Mark, cycle: number) => boolean} */
+  isNear(mark, cycle) {
+    return Math.abs(mark.cycle + 0.5 - cycle) * this.pixelsPerCycle() < 6;
+  }
+
+  /**
+   * A cross for a failure, and a diamond for anything else.
+   * @type {(mark: Mark, y: number) => void}
+   */
+  drawMark(mark, y) {
+    const {pen} = this, x = this.xOf(mark.cycle + 0.5);
+    const isFailure = markColours[mark.kind] === alarm;
+    pen.fillStyle = markColours[mark.kind];
+    pen.strokeStyle = '#fff';
+    pen.lineWidth = isFailure ? 2 : 1;
+    if (isFailure) {
+      pen.fill(new Path2D(`M${x - 8} ${y}a8 8 0 0 0 16 0a8 8 0 0 0 -16 0`));
+      pen.stroke(new Path2D(`M${x - 4} ${y - 4}l8 8m0 -8l-8 8`));
+    } else {
+      const diamond = new Path2D(`M${x} ${y - 6}l5 6l-5 6l-5 -6z`);
+      pen.fill(diamond);
+      pen.stroke(diamond);
+    }
+  }
+
+  drawCursor() {
+    if (view.cursor < view.from || view.cursor >= view.to) return;
+    this.box('#1f2933a0', Math.floor(this.xOf(view.cursor + 0.5)), 0, 1, this.height);
+  }
+}
+
+/**
+ * The rows of every tile if they are few, and otherwise those of the chosen tile.
+ * @type {<Row extends {tile: number}>(rows: Row[]) => Row[]}
+ */
+const rowsOnShow = (rows) => rows.length <= 32 ? rows : rows.filter((row) => row.tile === view.tile);
+
+/** @type {(tile: number, name: string) => string} */
+const rowName = (tile, name) => run.tiles.length > 1 ? `${run.texts[run.tiles[tile].name]} ${name}` : name;
+
+class Ruler extends Chart {
+  /** @param {number[][]} stretches those whose slots were kept */
+  constructor(stretches) {
+    super('ruler');
+    this.stretches = stretches;
+  }
+
+  draw() {
+    this.clear(28);
+    const span = view.to - view.from, least = Math.max(1, 120 / this.pixelsPerCycle());
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
+    this.write(`${duration(span)} on show`, 0, 14, gutter, faint);
+    this.box(rule, gutter, 24, this.xOf(view.to) - gutter, 3);
+    for (const [begin, end] of this.stretches) {
+      if (begin >= view.to || end <= view.from) continue;
+      this.box(faint, this.xOf(begin), 24, Math.max(2, this.xOf(end) - this.xOf(begin)), 3);
+    }
+    for (let cycle = Math.ceil(view.from / step) * step; cycle < view.to; cycle += step) {
+      const x = Math.floor(this.xOf(cycle));
+      this.box(faint, x, 8, 1, 16);
+      if (x + this.pen.measureText(count(cycle)).width + 4 < this.width) this.write(count(cycle), x + 4, 14, 200);
+    }
+    this.drawCursor();
+  }
+
+  /** @param {number} cycle */
+  describe(cycle) {
+    return `cycle ${count(Math.floor(cycle))}, at ${duration(Math.floor(cycle))}`;
+  }
+}

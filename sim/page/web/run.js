@@ -1,0 +1,107 @@
+// The record of the run, as page.cpp writes it, and the part of it that the reader is looking at.
+//
+// Text is kept once, in `texts`, and named by its index. A track is a flat list with a fixed count of numbers
+// for each piece, of which the first is the cycles since the piece before it began. The others are:
+//
+//   a thread   its state, the thousandths of the time that it ran, and whether this is a summary
+//   a place    the thread on it (-1 while it does not exist), and the least and most words in use
+//   a port     the levels of its pins, and how many changes a summary hides
+//
+// A site is [tile, address, place, instruction, whether RV32]. A slot is two numbers: the cycles since the slot
+// before, and `site << 10 | buffered << 6 | kind << 3 | thread`. A call is [tile, parent, name, slots, fetch
+// no-ops, cycles], without those of its callees.
+
+/**
+ * @typedef {{name: number, begin: number, end: number}} Section
+ * @typedef {{name: number, track: number[], width: number}} Port
+ * @typedef {{kind: string, name: number, origin: number, room: number, track: number[]}} Place
+ * @typedef {{name: number, mhz: number, depth: number, ramBegin: number, ramEnd: number, stackReport: number,
+ *            sections: Section[], threads: number[][], places: Place[], ports: Port[]}} Tile
+ * @typedef {{kind: string, tile: number, thread: number, cycle: number, text: number, address?: number}} Mark
+ * @typedef {{cycle: number, text: number, isError: boolean}} Line
+ * @typedef {{program: string, stop: string, status: number, report: string, cycles: number, begin: number,
+ *            end: number, texts: string[], tiles: Tile[], states: {kind: string, text: number}[],
+ *            hasAllStacks: boolean, sites: number[][], slots: number[], slotsLeftOut: number,
+ *            calls: number[][], failures: Mark[], events: Mark[], eventsLeftOut: number,
+ *            output: Line[], linesLeftOut: number}} Run
+ * @typedef {{begin: number, end: number, values: number[]}} Piece
+ */
+
+/** @type {(id: string) => HTMLElement} */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {Run} */
+const run = JSON.parse(byId('run').textContent || '');
+
+/** The cycles on show, the chosen cycle and the chosen tile. */
+const view = {from: run.begin, to: run.end, cursor: run.begin, tile: 0};
+
+/** @type {(n: number) => string} */
+const count = (n) => n.toLocaleString('en-US');
+
+/** @type {(n: number) => string} */
+const hex = (n) => `0x${n.toString(16)}`;
+
+/** @type {(n: number, unit: string) => string} */
+const countOf = (n, unit) => `${count(n)} ${unit}${n === 1 ? '' : 's'}`;
+
+/** @type {(n: number, least: number, most: number) => number} */
+const clamp = (n, least, most) => Math.max(least, Math.min(most, n));
+
+/** @type {(cycles: number) => string} */
+function duration(cycles) {
+  const micros = cycles / run.tiles[0].mhz;
+  const unit = micros >= 1e6 ? 3 : micros >= 1e3 ? 2 : micros >= 1 ? 1 : 0;
+  return `${Number((micros * 1000 ** (1 - unit)).toPrecision(4))} ${['ns', '\u00b5s', 'ms', 's'][unit]}`;
+}
+
+/**
+ * The index of the first item for which `isPast` holds, in a list where it then holds for the rest.
+ * @type {<Item>(items: Item[], isPast: (item: Item) => boolean) => number}
+ */
+function firstWhere(items, isPast) {
+  let low = 0;
+  for (let high = items.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (isPast(items[middle])) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+/** @type {(track: number[], stride: number) => Piece[]} */
+function piecesOf(track, stride) {
+  /** @type {Piece[]} */
+  const pieces = [];
+  for (let at = 0, begin = 0; at < track.length; at += stride) {
+    begin += track[at];
+    if (at > 0) pieces[pieces.length - 1].end = begin;
+    pieces.push({begin, end: run.end, values: track.slice(at + 1, at + stride)});
+  }
+  return pieces;
+}
+
+/** @type {(pieces: Piece[], cycle: number) => Piece | undefined} */
+function pieceAt(pieces, cycle) {
+  const piece = pieces[firstWhere(pieces, (candidate) => candidate.end > cycle)];
+  return piece && piece.begin <= cycle ? piece : undefined;
+}
+
+/** @type {(piece: Piece) => string} */
+function extentOf({begin, end}) {
+  return `from cycle ${count(begin)}, for ${countOf(end - begin, 'cycle')} (${duration(end - begin)})`;
+}
+
+/**
+ * Text from the guest enters the page only through here, or through `textContent` and `fillText`.
+ * @type {(parent: Element, tag: string, text?: string, className?: string) => HTMLElement}
+ */
+function append(parent, tag, text = '', className = '') {
+  const element = parent.appendChild(document.createElement(tag));
+  element.textContent = text;
+  element.className = className;
+  return element;
+}
