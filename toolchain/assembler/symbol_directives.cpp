@@ -131,8 +131,10 @@ constexpr Directive directives[] = {
     {".fptrgroup", record},
     {".fptrcall", record},
     {".fptrtype", record},
+    {".fptrtaken", record},
+    {".fptrflow", record},
     {".on_tile", record},
-    {".resources", record},
+    {".tile_channel", record},
 
     // A program is one static image, so visibility means nothing.
     {".hidden", ignore},

@@ -69,6 +69,9 @@ class Layout {
   // Places and writes the allocated sections. This may be done again if the values of symbols change.
   std::vector<Problem> write_memory();
 
+  // Writes them again where they are, after a change of value that needs no operand to be longer.
+  std::vector<Problem> rewrite_memory() { return write(true); }
+
   // Then, once, adds the DWARF tables and does the same for the other sections.
   std::vector<Problem> write_the_rest();
 

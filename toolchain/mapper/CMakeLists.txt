@@ -1,0 +1,5 @@
+xsim_library(toolchain_mapper toolchain_assembler isa_image)
+
+add_executable(xmap xmap_main.cpp)
+target_link_libraries(xmap PRIVATE toolchain_mapper)
+install(TARGETS xmap)

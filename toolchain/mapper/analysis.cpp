@@ -1,0 +1,191 @@
+#include "toolchain/mapper/analysis.hpp"
+
+#include <algorithm>
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+using isa::Resource;
+using isa::StackMetadata;
+using isa::Word;
+
+// Addresses are gathered before any figure is known.
+Values& without_figures(Values& values) {
+  values.take_figures_from([](Figure) { return std::nullopt; });
+  return values;
+}
+
+isa::MachineCode machine_code(const Layout& layout, const Atlas& atlas, const Pointers& pointers) {
+  isa::MachineCode code{.architecture = layout.architecture, .dp = layout.dp(), .cp = layout.cp()};
+  for (const OutputSection& section : layout.sections) {
+    if (!section.allocated() || section.name == ".rv32.text") continue;
+    code.regions.push_back(
+        {section.address, section.bytes, section.executable(), (section.flags & Section::write) != 0});
+  }
+  for (const Located& located : atlas.code_symbols()) {
+    const bool typed = located.symbol.type == Symbol::Type::function;
+    if (!code.is_code(located.address()) || (!typed && located.symbol.binding == Symbol::Binding::local))
+      continue;
+    isa::MachineCode::Function& function = code.functions[located.address()];
+    function.size = std::max(function.size, located.symbol.size);
+    function.typed |= typed;
+  }
+  code.labels_in_data = pointers.held_by_data();
+  return code;
+}
+
+}  // namespace
+
+Analysis::Analysis(const Selection& selection, const Layout& layout, Values& values, Address entry)
+    : selection_(selection),
+      values_(without_figures(values)),
+      entry_(entry),
+      atlas_(selection, layout, values),
+      pointers_(selection, layout, values, atlas_),
+      code_(machine_code(layout, atlas_, pointers_)),
+      graph_(code_, *this, entry) {
+  read_declarations();
+  values.take_figures_from([this](Figure wanted) { return figure(wanted); });
+
+  // In a cycle of calls, a count is complete only for the function by which the cycle was entered.
+  for (const Resource resource : all_resources) graph_.peak(entry, resource);
+}
+
+void Analysis::read_declarations() {
+  for (const Located& function : atlas_.code_symbols()) {
+    for (const Ref ref : selection_.declared_figures(function.ref)) {
+      const Symbol& symbol = selection_.symbol(ref);
+      const std::vector<std::string>& sources = selection_.module(ref.member).object.sources;
+      declarations_[{function.address(), as_figure(symbol.name)->resource}] = {
+          ref.member, &symbol.value, StackMetadata::Source::set,
+          symbol.origin.line == 0 ? "" : sources[symbol.origin.file], symbol.origin.line};
+    }
+  }
+  read_pragmas("stackcalls", StackMetadata::Source::stackcalls);
+  read_pragmas("stackfunction", StackMetadata::Source::stackfunction);
+}
+
+// .stackfunction function, words [, "file", line]
+void Analysis::read_pragmas(std::string_view directive, StackMetadata::Source source) {
+  for (const MemberRecord& pragma : selection_.records(directive)) {
+    const Module& module = selection_.module(pragma.member);
+    const Record& record = *pragma.record;
+    const Expression& words = module.expression(record, 1);
+    const auto function = selection_.subject(pragma);
+    const auto address = function ? entry_of(*function) : std::nullopt;
+    if (!address) continue;
+
+    // Where several files declare a function, the largest figure is the safe one.
+    const Declaration* earlier = declaration(*address, Resource::stack_words);
+    if (earlier != nullptr && earlier->source == source && earlier->value->as_number() > words.as_number())
+      continue;
+    const bool has_position = record.arguments.size() > 2;
+    declarations_[{*address, Resource::stack_words}] = {
+        pragma.member, &words, source,
+        has_position ? module.text(record, 2) : module.object.sources[record.origin.file],
+        has_position ? module.number(record, 3) : record.origin.line};
+  }
+}
+
+std::optional<Address> Analysis::entry_of(Ref function) {
+  const auto value = values_.of(function);
+  if (!value || !value->is_address() || !code_.is_code(Address(value->number))) return std::nullopt;
+  return Address(value->number);
+}
+
+std::optional<Word> Analysis::figure(Figure figure) {
+  const auto address = entry_of(figure.function);
+  return address ? graph_.peak(*address, figure.resource) : std::nullopt;
+}
+
+const Analysis::Declaration* Analysis::declaration(Address function, Resource resource) const {
+  const auto found = declarations_.find({function, resource});
+  return found == declarations_.end() ? nullptr : &found->second;
+}
+
+bool Analysis::declares(Address function, Resource resource) {
+  return declaration(function, resource) != nullptr;
+}
+
+std::optional<Word> Analysis::declared(Address function, Resource resource) {
+  const Declaration& given = *declaration(function, resource);
+  const auto value = values_.of(given.member, *given.value);
+  if (!value) return std::nullopt;
+  return std::clamp<std::int64_t>(value->number, 0, INT32_MAX);
+}
+
+std::optional<std::vector<Address>> Analysis::targets(Address site) {
+  const Pointers::Reach& found = reach(site);
+  return found.empty_group.empty() ? std::optional(found.targets) : std::nullopt;
+}
+
+std::set<Address> Analysis::functions() {
+  std::vector<Address> pending{entry_};
+  for (const auto& [address, function] : code_.functions) pending.push_back(address);
+  std::set<Address> found;
+  while (!pending.empty()) {
+    const Address next = pending.back();
+    pending.pop_back();
+    if (!code_.is_code(next) || !found.insert(next).second) continue;
+    const isa::Routine& routine = graph_.routine(next);
+    for (const isa::Spawn& spawn : routine.spawns) pending.push_back(spawn.entry);
+    for (const isa::Call& call : routine.calls) {
+      for (const Address callee : graph_.callees(call).value_or(std::vector<Address>{}))
+        pending.push_back(callee);
+    }
+  }
+  return found;
+}
+
+// A thread may be given both a pc and an lr. Its job is the one that needs more stack.
+void Analysis::add_children(const isa::Routine& parent, StackMetadata& metadata) {
+  std::map<Address, std::map<isa::SignedWord, const isa::Spawn*>>
+      pars;  // by their `msync`, and then by depth
+  const auto starts_par = [](const auto& step) { return step.second.instruction.op == isa::Op::msync; };
+  for (const isa::Spawn& spawn : parent.spawns) {
+    const auto start = std::find_if(parent.steps.find(spawn.site), parent.steps.end(), starts_par);
+    if (!spawn.depth || start == parent.steps.end() || start->second.depth() <= spawn.depth) continue;
+    const isa::Spawn*& job = pars[start->first][*spawn.depth];
+    const auto need = [&](const isa::Spawn* one) {
+      return graph_.stack(one->entry).words.value_or(~Word{0});
+    };
+    if (job == nullptr || need(&spawn) > need(job)) job = &spawn;
+  }
+  for (const auto& [start, children] : pars) {
+    for (auto child = children.begin(); child != children.end(); ++child) {
+      const auto below = std::next(child);
+      const isa::SignedWord floor = below == children.end() ? *parent.steps.at(start).depth() : below->first;
+      metadata.children.push_back(
+          {parent.entry, child->second->site, child->second->entry, Word(floor - child->first)});
+    }
+  }
+}
+
+StackMetadata Analysis::metadata() {
+  StackMetadata metadata{.main_stack_words = graph_.stack(entry_).words};
+  std::set<Address> indirect_sites;
+  for (const Address address : functions()) {
+    const isa::StackNeed& need = graph_.stack(address);
+    StackMetadata::Function function{.entry = address, .words = need.words, .frame = need.frame};
+    if (need.reason == isa::StackNeed::Reason::callee) function.deepest_callee = need.callee;
+    if (const Declaration* given = declaration(address, Resource::stack_words)) {
+      function.source = given->source;
+      function.file = given->file;
+      function.line = given->line;
+    }
+    metadata.functions.push_back(std::move(function));
+
+    const isa::Routine& routine = graph_.routine(address);
+    add_children(routine, metadata);
+    for (const isa::Call& call : routine.calls) {
+      if (!call.target) indirect_sites.insert(call.site);
+    }
+  }
+  for (const Address site : indirect_sites) {
+    metadata.indirect_calls.push_back({site, reach(site).group, reach(site).targets});
+  }
+  return metadata;
+}
+
+}  // namespace toolchain::mapper

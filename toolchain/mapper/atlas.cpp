@@ -1,0 +1,112 @@
+#include "toolchain/mapper/atlas.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/error.hpp"
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+
+const OutputSection* section_at(const Layout& layout, Address address) {
+  const auto found = std::ranges::find_if(layout.sections, [&](const OutputSection& section) {
+    return section.allocated() && address - section.address < section.size;
+  });
+  return found == layout.sections.end() ? nullptr : &*found;
+}
+
+// A symbol that the program does not use may well divide by zero.
+std::optional<Value> value_if_any(Values& values, MemberId member, const Expression& expression) try {
+  return values.of(member, expression);
+} catch (const isa::Error&) {
+  return std::nullopt;
+}
+
+int section_of(const Layout& layout, Ref ref, const Symbol& symbol, Value value) {
+  if (symbol.definition != Symbol::Definition::expression) {
+    return layout.members[ref.member].labels[ref.symbol].section;
+  }
+  const OutputSection* section = value.is_address() ? section_at(layout, Address(value.number)) : nullptr;
+  return section == nullptr ? OutputSymbol::absolute : static_cast<int>(section - layout.sections.data());
+}
+
+auto how_telling(const OutputSymbol& symbol) {
+  return std::pair(symbol.type == Symbol::Type::function, symbol.binding != Symbol::Binding::local);
+}
+
+}  // namespace
+
+std::vector<Located> located_symbols(const Selection& selection, const Layout& layout, Values& values) {
+  std::vector<Located> found;
+  for (MemberId member = 0; member < selection.size(); ++member) {
+    for (Ref ref{member}; ref.symbol < selection.module(member).object.symbols.size(); ++ref.symbol) {
+      const Symbol& symbol = selection.symbol(ref);
+      if (symbol.is_private() || selection.resolve(ref) != ref || selection.is_dropped(ref)) continue;
+      const auto value = value_if_any(values, member, Expression::symbol(ref.symbol));
+      if (!value) continue;
+      const auto size = value_if_any(values, member, symbol.size).value_or(Value{});
+      found.push_back(
+          {ref,
+           {symbol.name, static_cast<isa::Word>(value->number), static_cast<isa::Word>(size.number),
+            symbol.binding, symbol.type, section_of(layout, ref, symbol, *value)}});
+    }
+  }
+  return found;
+}
+
+Atlas::Atlas(const Selection& selection, const Layout& layout, Values& values)
+    : selection_(selection), layout_(layout), code_symbols_(located_symbols(selection, layout, values)) {
+  std::erase_if(code_symbols_, [&](const Located& located) {
+    return located.symbol.section < 0 || !layout.sections[located.symbol.section].executable();
+  });
+  for (const Located& located : code_symbols_) {
+    const Located*& name = names_[located.address()];
+    if (name == nullptr || how_telling(located.symbol) > how_telling(name->symbol)) name = &located;
+  }
+}
+
+const Located* Atlas::symbol_before(Address address) const {
+  const auto after = names_.upper_bound(address);
+  return after == names_.begin() ? nullptr : std::prev(after)->second;
+}
+
+std::string Atlas::name(Address address) const {
+  const Located* before = symbol_before(address);
+  if (before == nullptr) return fmt::format("{:#x}", address);
+  if (before->address() == address) return before->symbol.name;
+  return fmt::format("{}+{:#x}", before->symbol.name, address - before->address());
+}
+
+const Item* Atlas::item_at(Address address) const {
+  const OutputSection* section = section_at(layout_, address);
+  if (section == nullptr) return nullptr;
+  return &*std::prev(std::ranges::upper_bound(section->items, address, {}, &Item::address));
+}
+
+std::string Atlas::position(Address address) const {
+  const Item* item = item_at(address);
+  return item == nullptr ? fmt::format("{:#x}", address) : position(*item);
+}
+
+// The compiler gives line 0 to code that it has merged, and the row before is then the best guess.
+std::string Atlas::position(const Item& item) const {
+  const Module& module = selection_.module(item.member);
+  const OutputSection* section = section_at(layout_, item.address);
+  if (section != nullptr && section->executable()) {
+    const auto end = std::ranges::upper_bound(section->items, item.address, {}, &Item::address);
+    for (auto before = std::reverse_iterator(end); before != section->items.rend(); ++before) {
+      if (before->member != item.member || before->fragment->as<fragment::BlockTop>()) break;
+      const auto* row = before->fragment->as<fragment::Line>();
+      if (row == nullptr || row->line == 0 || !module.object.line_files.contains(row->file)) continue;
+      return fmt::format("{}:{}", module.object.line_files.at(row->file).name, row->line);
+    }
+  }
+  const Origin origin = item.fragment->origin;
+  const bool was_compiled = origin.line != 0 && module.object.sources[origin.file].ends_with("(as assembly)");
+  return was_compiled ? module.name : module.position(origin);
+}
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,44 @@
+// A laid-out image, looked up by address: its symbols, and the source that each instruction came from.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "toolchain/mapper/values.hpp"
+#include "toolchain/object/elf_writer.hpp"
+
+namespace toolchain::mapper {
+
+struct Located {
+  Ref ref;
+  OutputSymbol symbol;
+
+  isa::Address address() const { return isa::Address{symbol.value}; }
+};
+
+// The definitions that the image uses and that have a value, private labels aside.
+std::vector<Located> located_symbols(const Selection& selection, const Layout& layout, Values& values);
+
+class Atlas {
+ public:
+  Atlas(const Selection& selection, const Layout& layout, Values& values);
+
+  const std::vector<Located>& code_symbols() const { return code_symbols_; }
+
+  // The code at or after a symbol goes by that symbol's name.
+  const Located* symbol_before(isa::Address address) const;
+  std::string name(isa::Address address) const;
+
+  const Item* item_at(isa::Address address) const;
+  std::string position(isa::Address address) const;  // file:line
+  std::string position(const Item& item) const;
+
+ private:
+  const Selection& selection_;
+  const Layout& layout_;
+  std::vector<Located> code_symbols_;
+  std::map<isa::Address, const Located*> names_;
+};
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,241 @@
+#include "toolchain/mapper/explain.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "isa/error.hpp"
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+using isa::Resource;
+using Reason = isa::StackNeed::Reason;
+
+constexpr std::size_t max_lines = 20;  // of any one list
+
+// The start and the end of a long list say enough.
+std::string joined(std::vector<std::string> lines, std::string_view separator) {
+  if (lines.size() > max_lines + 1) {
+    const std::size_t left_out = lines.size() - max_lines;
+    lines.erase(lines.begin() + max_lines / 2 + 1, lines.end() - max_lines / 2);
+    lines[max_lines / 2] = fmt::format("({} more)", left_out);
+  }
+  std::string text;
+  for (const std::string& line : lines) text += (text.empty() ? "" : std::string(separator)) + line;
+  return text;
+}
+
+}  // namespace
+
+std::string count_of(std::uint64_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+std::string Explainer::problems(const std::vector<Layout::Problem>& problems) {
+  std::vector<std::string> messages;
+  std::set<std::string> explained;
+  for (const Layout::Problem& problem : problems) {
+    std::optional<Gap> gap;
+    for_each_expression(*problem.item.fragment, [&](const Expression& expression) {
+      if (!gap) gap = values_.gap_in(problem.item.member, expression);
+    });
+    if (!gap) {
+      messages.push_back(fmt::format("{}: {}", atlas_.position(problem.item), problem.text));
+    } else if (explained.insert(selection_.symbol(gap->symbol).name).second) {
+      messages.push_back(about(*gap, problem.item));
+    }
+    if (messages.size() == max_lines) break;
+  }
+  return joined(messages, "\n");
+}
+
+std::string Explainer::about(const Gap& gap, const Item& item) {
+  const std::string& name = selection_.symbol(gap.symbol).name;
+  const std::string position = atlas_.position(item);
+  switch (gap.kind) {
+    case Gap::Kind::undefined: return about_undefined(gap.symbol, position);
+    case Gap::Kind::circular: return fmt::format("{}: '{}' is defined in terms of itself", position, name);
+    case Gap::Kind::on_other_tile:
+      return fmt::format("{}: '{}' is used here, but it belongs to {}", position, name,
+                         values_.elsewhere.at(gap.symbol));
+    case Gap::Kind::figure: break;
+  }
+  const auto function = analysis_.entry_of(gap.symbol);
+  if (!function) return fmt::format("{}: '{}' is not a function, so it has no stack to size", position, name);
+  return fmt::format("{}: cannot size the stack of {}: it has no bound\n{}", position,
+                     name.ends_with(".job") ? name.substr(0, name.size() - 4) : name,
+                     no_bound(*function, "  "));
+}
+
+std::string Explainer::about_undefined(Ref symbol, const std::string& position) const {
+  std::string_view name = selection_.symbol(symbol).name;
+  if (const auto figure = as_figure(name)) name = figure->function;
+  if (name == "main") return "the program has no function called main";
+  for (const auto& [member, record] : selection_.records("tile_channel")) {
+    const Module& module = selection_.module(member);
+    for (const std::size_t end : {0, 2}) {
+      if (module.symbol(module.named(*record, end)).name != name) continue;
+      return fmt::format("{}: the channel end '{}' is used here, but it belongs to tile[{}]", position, name,
+                         module.number(*record, end + 1));
+    }
+  }
+  return fmt::format("{}: undefined reference to '{}'", position, name);
+}
+
+std::string Explainer::cause(Address function, const isa::StackNeed& need, std::optional<Address>& next) {
+  const std::string name = atlas_.name(function);
+  const std::string where = atlas_.position(need.site);
+  switch (need.reason) {
+    case Reason::callee: {
+      next = need.callee;
+      const auto& calls = analysis_.graph().routine(function).calls;
+      const auto call = std::ranges::find(calls, need.site, &isa::Call::site);
+      const bool indirect = call != calls.end() && !call->target;
+      return fmt::format("{} {} {}{} at {}", name, indirect ? "may call" : "calls", atlas_.name(need.callee),
+                         indirect ? " through a pointer" : "", where);
+    }
+    case Reason::grows:
+      return fmt::format(
+          "{} moves sp by an amount that is not fixed, as alloca and variable-length arrays do, at {}", name,
+          where);
+    case Reason::unknown_call:
+      return fmt::format("{} calls through fptrgroup(\"{}\") at {}, and no function is in that group", name,
+                         analysis_.reach(need.site).empty_group, where);
+    case Reason::too_deep:
+      return fmt::format("{} is past the limit of {} nested calls", name, isa::CallGraph::max_nesting);
+    default: break;
+  }
+  const Analysis::Declaration& given = *analysis_.declaration(function, Resource::stack_words);
+  const auto gap = values_.gap_in(given.member, *given.value);
+  if (gap && gap->kind == Gap::Kind::figure) next = analysis_.entry_of(gap->symbol);
+  return fmt::format("{}.nstackwords is set at {}:{} from {}{}", name, given.file, given.line,
+                     gap ? selection_.symbol(gap->symbol).name : "an expression",
+                     next ? ".nstackwords" : ", which has no value");
+}
+
+// The pragma goes on the last function of the path that is the user's to edit.
+std::string Explainer::remedy(const std::vector<Address>& path) const {
+  const auto is_users = [&](Address function) {
+    const Item* item = atlas_.item_at(function);
+    return item != nullptr && !selection_.is_from_archive(item->member);
+  };
+  const auto last = std::find_if(path.rbegin(), path.rend(), is_users);
+  const Address function = last == path.rend() ? path.front() : *last;
+  const std::string name = atlas_.name(function);
+  const std::string position = atlas_.position(function);
+  const std::string file = position.substr(0, position.rfind(':'));
+  const std::string action =
+      file.ends_with(".S") || file.ends_with(".s")
+          ? fmt::format("add `.set {}.nstackwords, N` to {}", name, file)
+          : fmt::format("put `#pragma stackfunction N` before {} ({})", name, position);
+  return action + ", where N is the most words that it and its callees need";
+}
+
+std::string Explainer::no_bound(Address function, std::string_view indent) {
+  std::vector<std::string> lines;
+  std::vector<Address> path;
+  std::set<Address> seen;
+  bool through_pointer = false;
+  std::optional<Address> next = function;
+  while (next && seen.insert(*next).second) {
+    const Address current = path.emplace_back(*std::exchange(next, std::nullopt));
+    std::string line = cause(current, analysis_.graph().stack(current), next);
+    through_pointer |= line.find(" through a pointer ") != std::string::npos;
+    if (!atlas_.name(current).ends_with(".job")) lines.push_back(std::move(line));
+  }
+  if (next) {
+    lines.back() += ", which makes a cycle";
+    path.erase(std::ranges::find(path, *next) + 1, path.end());
+  }
+  std::string text =
+      fmt::format("{0}{1}\n{0}{2}", indent, joined(lines, fmt::format("\n{}", indent)), remedy(path));
+  if (through_pointer) {
+    text += fmt::format(
+        "\n{}if the pointer cannot lead there, narrow it with `__attribute__((fptrgroup(\"name\")))`",
+        indent);
+  }
+  return text;
+}
+
+std::string Explainer::never_settles(Address function) {
+  struct Edge {
+    Address from, site;
+    const char* verb;
+  };
+  std::map<Address, Edge> reached_by;
+  isa::CallGraph& graph = analysis_.graph();
+  for (std::deque pending{function}; !pending.empty() && !reached_by.contains(function);
+       pending.pop_front()) {
+    const Address from = pending.front();
+    const auto reach = [&](Address to, Address site, const char* verb) {
+      if (reached_by.try_emplace(to, Edge{from, site, verb}).second) pending.push_back(to);
+    };
+    for (const isa::Spawn& spawn : graph.routine(from).spawns) reach(spawn.entry, spawn.site, "starts");
+    for (const isa::Call& call : graph.routine(from).calls) {
+      for (const Address to : graph.callees(call).value_or(std::vector<Address>{}))
+        reach(to, call.site, "calls");
+    }
+  }
+  if (!reached_by.contains(function)) return "";
+
+  std::vector<std::string> lines;
+  std::vector<Address> path;
+  Address to = function;
+  do {
+    const Edge& edge = reached_by.at(to);
+    lines.push_back(fmt::format("{} {} {} at {}", atlas_.name(edge.from), edge.verb, atlas_.name(to),
+                                atlas_.position(edge.site)));
+    path.push_back(to = edge.from);
+  } while (to != function);
+  std::ranges::reverse(lines);
+  std::ranges::reverse(path);
+  return fmt::format("cannot size the stack of {}: it would have to hold a copy of itself\n  {}\n  {}",
+                     atlas_.name(function), joined(lines, "\n  "), remedy(path));
+}
+
+// A function that only passes its callee's use on gets no line.
+std::string Explainer::uses(Address function, Resource resource, unsigned level) {
+  const std::string indent(std::size_t{2} * level, ' ');
+  std::set<Address> seen;
+  isa::CallGraph& graph = analysis_.graph();
+  while (!analysis_.declaration(function, resource) && seen.insert(function).second) {
+    const auto& parts = graph.uses(function, resource);
+    if (parts.size() != 1 || !parts[0].function || parts[0].is_thread) break;
+    function = *parts[0].function;
+  }
+  const std::string name = atlas_.name(function);
+  if (const auto* given = analysis_.declaration(function, resource)) {
+    return fmt::format("\n{}{}{} is set to {} at {}:{}", indent, name, suffix_of(resource),
+                       graph.peak(function, resource).value_or(0), given->file, given->line);
+  }
+
+  std::string text;
+  const unsigned own = resource == Resource::threads ? 1 : 0;
+  for (const isa::CallGraph::Use& use : graph.uses(function, resource)) {
+    const std::string who = use.function ? fmt::format("{}, {} by {}", atlas_.name(*use.function),
+                                                       use.is_thread ? "started" : "called", name)
+                                         : name;
+    text += fmt::format("\n{}{} in {} at {}", indent, use.count, who, atlas_.position(use.site));
+    constexpr unsigned max_levels = 3;
+    if (use.function && use.count > std::max(own, 1U) && level < max_levels) {
+      text += uses(*use.function, resource, level + 1);
+    }
+  }
+  return text;
+}
+
+std::string Explainer::deepest_path(Address function) {
+  std::vector<std::string> steps;
+  for (std::optional<Address> next = function; next;) {
+    const isa::StackNeed& need = analysis_.graph().stack(*next);
+    const auto* given = analysis_.declaration(*next, Resource::stack_words);
+    steps.push_back(fmt::format("{} {}{}", atlas_.name(*next), need.frame,
+                                given ? fmt::format(" (declared at {}:{})", given->file, given->line) : ""));
+    next = need.reason == Reason::callee && need.words ? std::optional(need.callee) : std::nullopt;
+  }
+  return joined(steps, " > ");
+}
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,147 @@
+#include "toolchain/mapper/image.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "isa/error.hpp"
+#include "toolchain/mapper/sections.hpp"
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+using isa::Resource;
+using isa::Word;
+
+// A tile has too few threads for `par`s to nest this deep.
+constexpr int max_rounds = 24;
+
+}  // namespace
+
+Image::Image(Inputs& inputs, TilePlan plan)
+    : plan_(std::move(plan)),
+      selection_(inputs, plan_.roots),
+      values_(selection_, layout_, plan_.tile->chip) {
+  layout_.architecture = plan_.tile->chip.architecture;
+  layout_.base = plan_.tile->chip.ram_base;
+  layout_.sections = gather_sections(selection_);
+  for (const Placed& variable : plan_.foreign_variables) {
+    values_.elsewhere[{selection_.member_of(*variable.module), variable.symbol}] = variable.tile;
+  }
+  for (const std::string& root : plan_.roots.symbols) {
+    if (!selection_.global(root)) isa::fail("'{}' is not defined", root);
+  }
+  settle();
+  check_assertions();
+}
+
+void Image::lay_out_and_analyse() {
+  values_.take_figures_from([this](Figure figure) { return assumed_.try_emplace(figure, 1).first->second; });
+  layout_.write_memory();
+  const auto entry = values_.of(*selection_.global(plan_.entry));
+  if (!entry || !entry->is_address()) isa::fail("the entry point, '{}', is not an address", plan_.entry);
+  analysis_.emplace(selection_, layout_, values_, Address(entry->number));
+}
+
+void Image::settle() {
+  for (int round = 1;; ++round) {
+    lay_out_and_analyse();
+    std::vector<Ref> changed;
+    for (auto& [figure, assumed] : assumed_) {
+      const auto found = analysis_->figure(figure);
+      if (std::exchange(assumed, found) != found) changed.push_back(figure.function);
+    }
+    if (changed.empty()) break;
+    if (round < max_rounds) continue;
+    for (const Ref function : changed) {
+      const auto entry = analysis_->entry_of(function);
+      const std::string cycle = entry ? explainer().never_settles(*entry) : "";
+      if (!cycle.empty()) throw isa::Error(cycle);
+    }
+    isa::fail("cannot size the stack of {}: it depends on itself, or on `par`s nested more than {} deep",
+              selection_.symbol(changed.front()).name, max_rounds - 1);
+  }
+
+  // Until now the limit was null, which gave every use of it the long encoding.
+  const bool fits = constraints().back().holds();
+  if (fits && main_stack_words())
+    values_.set_heap_limit(plan_.tile->chip.ram_end() - 4 * *main_stack_words());
+  std::vector<Layout::Problem> problems = layout_.rewrite_memory();
+
+  // In an image that is too large, what is out of reach is only a symptom.
+  std::erase_if(problems, [&](const Layout::Problem& problem) {
+    return !fits && problem.text.find("cannot reach") != std::string::npos;
+  });
+  if (!problems.empty()) throw isa::Error(explainer().problems(problems));
+}
+
+// .assert condition, "message"   or   .assert value, value, "message"
+// XMOS's compiler asserts things of symbols that only it defines, so an assertion with no value holds.
+void Image::check_assertions() {
+  for (const auto& [member, record] : selection_.records("assert")) {
+    const Module& module = selection_.module(member);
+    const bool compares = record->arguments.size() > 2;
+    const auto first = values_.of(member, module.expression(*record, 0));
+    const auto second = compares ? values_.of(member, module.expression(*record, 1)) : Value{};
+    if (!first || !second || (first->number == second->number) == compares) continue;
+    isa::fail("{}: {}", module.position(record->origin),
+              record->arguments.size() == 1 ? "assertion failed" : module.text(*record, compares ? 2 : 1));
+  }
+}
+
+std::optional<Word> Image::main_stack_words() { return analysis_->graph().stack(analysis_->entry()).words; }
+
+Word Image::code_bytes() const {
+  Word bytes = 0;
+  for (const OutputSection& section : layout_.sections) bytes += section.executable() ? section.size : 0;
+  return bytes;
+}
+
+Word Image::data_bytes() const { return image_end(layout_) - *layout_.base - code_bytes(); }
+
+std::array<Constraint, 4> Image::constraints() {
+  const isa::Chip& chip = plan_.tile->chip;
+  const auto peak = [&](Resource resource) -> std::uint64_t {
+    return analysis_->graph().peak(analysis_->entry(), resource).value_or(0);
+  };
+  return {{{Resource::threads, chip.threads, peak(Resource::threads)},
+           {Resource::timers, chip.timers, peak(Resource::timers)},
+           {Resource::channel_ends, chip.channel_ends,
+            peak(Resource::channel_ends) + plan_.channel_ends_to_other_tiles},
+           {Resource::stack_words, chip.ram_size,
+            4 * peak(Resource::stack_words) + code_bytes() + data_bytes()}}};
+}
+
+void Image::add_supplied_symbols(std::vector<OutputSymbol>& symbols) {
+  std::set<std::string> defined;
+  for (const OutputSymbol& symbol : symbols) defined.insert(symbol.name);
+  const auto supply = [&](const std::string& name, Word value, Symbol::Binding binding) {
+    if (!defined.contains(name)) symbols.push_back({.name = name, .value = value, .binding = binding});
+  };
+
+  for (const char* name : {"_dp", "_cp", "_bss_start", "_bss_end", "_heap_start"}) {
+    supply(name, isa::raw(*section_symbol(layout_, name)), Symbol::Binding::global);
+  }
+  const std::set<Address> functions = analysis_->functions();
+  for (const Located& function : analysis_->atlas().code_symbols()) {
+    if (!functions.contains(function.address())) continue;
+    for (const Resource resource : all_resources) {
+      const auto figure = analysis_->graph().peak(function.address(), resource);
+      if (figure)
+        supply(function.symbol.name + std::string(suffix_of(resource)), *figure, function.symbol.binding);
+    }
+  }
+}
+
+isa::Bytes Image::elf() {
+  const std::vector<Layout::Problem> problems = layout_.write_the_rest();
+  if (!problems.empty()) throw isa::Error(explainer().problems(problems));
+  layout_.append_bytes(isa::StackMetadata::section_name, isa::serialise(analysis_->metadata()));
+
+  std::vector<OutputSymbol> table;
+  for (Located& located : symbols()) table.push_back(std::move(located.symbol));
+  add_supplied_symbols(table);
+  return write_elf(layout_.sections, std::move(table), analysis_->entry());
+}
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,50 @@
+#include "toolchain/mapper/inputs.hpp"
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "toolchain/assembler/assembler.hpp"
+#include "toolchain/object/object_file.hpp"
+
+namespace toolchain::mapper {
+
+Inputs::Inputs(std::vector<Input> inputs, isa::Architecture architecture) : architecture_(architecture) {
+  for (Input& input : inputs) {
+    if (input.object) {
+      objects_.push_back(&add(input.name, std::move(*input.object)));
+    } else if (Archive::is_archive(input.name)) {
+      libraries_.push_back({Archive(input.name)});
+    } else {
+      objects_.push_back(&add(input.name, read_object(isa::read_bytes(input.name), input.name)));
+    }
+  }
+}
+
+// An object holds instructions and not their encodings, so one made for XS1 also serves on XS2.
+const Module& Inputs::add(const std::string& name, Object object) {
+  if (object.architecture > architecture_) {
+    isa::fail(
+        "{}: this was built for XS2, and the target is an XS1 board; give the same -target to each step",
+        name);
+  }
+  return modules_.emplace_back(name, std::move(object));
+}
+
+const Module* Inputs::member_defining(std::string_view symbol) {
+  for (Library& library : libraries_) {
+    const auto id = library.archive.find(symbol);
+    if (!id) continue;
+    const Module*& module = library.members[*id];
+    if (module == nullptr) {
+      const Archive::Member member = library.archive.member(*id);
+      module = &add(member.name, read_object(member.bytes, member.name));
+    }
+    return module;
+  }
+  return nullptr;
+}
+
+const Module& Inputs::generate(const std::string& name, std::string_view assembly) {
+  return add(name, assemble(assembly, name, {.architecture = architecture_, .line_info = false}));
+}
+
+}  // namespace toolchain::mapper

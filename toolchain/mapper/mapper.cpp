@@ -1,0 +1,82 @@
+#include "toolchain/mapper/mapper.hpp"
+
+#include "isa/error.hpp"
+#include "isa/files.hpp"
+#include "isa/image/xe.hpp"
+#include "toolchain/mapper/report.hpp"
+#include "toolchain/mapper/tiles.hpp"
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Sector;
+using isa::SectorType;
+
+// The images of one stage are all loaded before any is started.
+class Stage {
+ public:
+  explicit Stage(SectorType start) : start_(start) {}
+
+  void add(const isa::BoardTile& tile, isa::Bytes elf) {
+    const auto node = static_cast<std::uint16_t>(tile.node);
+    const auto number = static_cast<std::uint16_t>(tile.number);
+    images_.push_back({SectorType::elf, node, number, 0, std::move(elf)});
+  }
+
+  void append_to(isa::Xe& xe) const {
+    xe.sectors.insert(xe.sectors.end(), images_.begin(), images_.end());
+    for (const Sector& image : images_) xe.sectors.push_back({start_, image.node, image.tile});
+  }
+
+ private:
+  SectorType start_;
+  std::vector<Sector> images_;
+};
+
+isa::Xe executable(const isa::Board& board, const Stage& set_up, const Stage& program) {
+  isa::Xe xe;
+  for (const isa::BoardNode& node : board.nodes) {
+    if (node.family == isa::Family::peripheral) continue;
+    xe.sectors.push_back(isa::node_descriptor(&node - board.nodes.data(), isa::jtag_id(node.family)));
+  }
+  set_up.append_to(xe);
+  program.append_to(xe);
+  const std::string config = isa::config_xml(board);
+  xe.sectors.push_back({.type = SectorType::system_config, .data = {config.begin(), config.end()}});
+  return xe;
+}
+
+Image link_tile(Inputs& inputs, const TilePlan& plan, bool name_tile) try {
+  return {inputs, plan};
+} catch (const isa::Error& error) {
+  if (name_tile) isa::fail("on {}: {}", plan.tile->name, error.what());
+  throw;
+}
+
+}  // namespace
+
+// The report and the map are most wanted when a program does not fit, so they come first.
+void link(std::vector<Input> given, const isa::Board& board, const Options& options) {
+  Inputs inputs(std::move(given), board.tiles.front().chip.architecture);
+  const std::vector<TileStages> tiles = plan_tiles(inputs, board, options);
+
+  Stage set_up(SectorType::call), program(SectorType::go_to);
+  std::string map, excesses;
+  for (const TileStages& tile : tiles) {
+    Image image = link_tile(inputs, tile.program, tiles.size() > 1);
+    if (options.report) fmt::print("{}", report(image));
+    if (!options.map_file.empty()) map += (map.empty() ? "" : "\n") + memory_map(image);
+    if (const std::string text = excess(image, !options.check_resources); !text.empty()) {
+      excesses += (excesses.empty() ? "" : "\n") + text;
+      continue;
+    }
+    program.add(*tile.program.tile, image.elf());
+    if (tile.set_up) set_up.add(*tile.program.tile, Image(inputs, *tile.set_up).elf());
+  }
+  std::fflush(stdout);
+  if (!options.map_file.empty()) isa::write_file(options.map_file, map);
+  if (!excesses.empty()) throw isa::Error(excesses);
+  isa::write_file(options.output, isa::serialise(executable(board, set_up, program)));
+}
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,81 @@
+// An object, cut into the blocks that the mapper keeps or drops whole.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/image/call_graph.hpp"
+#include "toolchain/object/object.hpp"
+
+namespace toolchain::mapper {
+
+using BlockId = std::uint32_t;
+inline constexpr BlockId no_block = ~BlockId{0};
+
+struct Block {
+  const Section* section = nullptr;
+  std::span<const Fragment> fragments;
+  bool droppable = false;
+};
+
+inline constexpr std::array all_resources{isa::Resource::stack_words, isa::Resource::threads,
+                                          isa::Resource::timers, isa::Resource::channel_ends};
+
+// `f.nstackwords` and its relatives are the figures of f.
+struct FigureName {
+  std::string_view function;
+  isa::Resource resource{};
+};
+std::optional<FigureName> as_figure(std::string_view name);
+std::string_view suffix_of(isa::Resource resource);  // ".nstackwords"
+
+// Whether the section is `family` or one whose name goes on from it, as `.text.f` does from `.text`.
+bool belongs_to(std::string_view section_name, std::string_view family);
+
+// Calls the action with each expression of a fragment that decides its bytes.
+template <typename Action>
+void for_each_expression(const Fragment& fragment, Action action) {
+  if (const auto* code = fragment.as<fragment::Code>()) action(code->operand);
+  if (const auto* data = fragment.as<fragment::Data>()) action(data->value);
+  if (const auto* fill = fragment.as<fragment::Fill>()) action(fill->count);
+  if (const auto* leb = fragment.as<fragment::Leb128>()) action(leb->value);
+  if (const auto* table = fragment.as<fragment::JumpTable>()) {
+    for (const Expression& target : table->targets) action(target);
+  }
+}
+
+class Module {
+ public:
+  Module(std::string module_name, Object contents);
+  Module(const Module&) = delete;
+
+  const Symbol& symbol(SymbolId id) const { return object.symbols[id]; }
+  std::optional<SymbolId> find(std::string_view symbol_name) const;
+  std::string position(Origin origin) const;  // file:line
+
+  // A record's arguments. Each throws isa::Error, naming the directive, if the argument is of another kind.
+  const Expression& expression(const Record& record, std::size_t index) const;
+  SymbolId named(const Record& record, std::size_t index) const;
+  isa::Word number(const Record& record, std::size_t index) const;
+  const std::string& text(const Record& record, std::size_t index) const;
+
+  std::string name;
+  Object object;
+  std::vector<Block> blocks;
+  std::vector<BlockId> block_of;  // by SymbolId; `no_block` for any but a label
+
+  // The blocks that are kept for the sake of a symbol outside them, such as a variable's constructor.
+  std::unordered_multimap<SymbolId, BlockId> followers;
+
+ private:
+  void allocate_common_symbols();
+  void cut(const Section& section);
+  [[noreturn]] void reject(const Record& record, std::size_t index, std::string_view wanted) const;
+
+  std::unordered_map<std::string_view, SymbolId> by_name_;
+};
+
+}  // namespace toolchain::mapper

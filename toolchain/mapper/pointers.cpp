@@ -1,0 +1,167 @@
+#include "toolchain/mapper/pointers.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "isa/error.hpp"
+#include "isa/xcore/table.hpp"
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+using isa::Op;
+
+constexpr std::string_view group_prefix = "group ";
+
+bool reads(const isa::Instruction& instruction, unsigned reg) {
+  for (unsigned i = 0, mask = isa::row(instruction.op).read; mask != 0; ++i, mask >>= 1) {
+    if ((mask & 1) && instruction.reg[i] == reg) return true;
+  }
+  return false;
+}
+
+// An address that goes straight into a thread, a vector or the like is no function pointer.
+bool goes_to_hardware(std::span<const Item> following) {
+  constexpr std::size_t window = 16;
+  constexpr std::array hardware{Op::tinitpc, Op::tinitlr, Op::setv, Op::setkep, Op::setps, Op::setcp};
+  bool handed_over = false;
+  for (const Item& item : following.first(std::min(window, following.size()))) {
+    const auto* code = item.fragment->as<fragment::Code>();
+    if (code == nullptr) continue;
+    const isa::Instruction& next = code->instruction;
+    if (reads(next, 11) && std::ranges::count(hardware, next.op) == 0) return false;
+    handed_over |= reads(next, 11);
+    if (isa::written_registers(next) >> 11 & 1 || isa::row(next.op).flow != isa::Flow::next) break;
+  }
+  return handed_over;
+}
+
+// The expression that the item turns into a value, and not into a branch.
+const Expression* value_made_by(const Item& item) {
+  if (const auto* data = item.fragment->as<fragment::Data>()) return &data->value;
+  const auto* code = item.fragment->as<fragment::Code>();
+  return code != nullptr && code->instruction.op == Op::ldap ? &code->operand : nullptr;
+}
+
+}  // namespace
+
+Pointers::Pointers(const Selection& selection, const Layout& layout, Values& values, const Atlas& atlas)
+    : selection_(selection), values_(values), atlas_(atlas) {
+  for (const OutputSection& section : layout.sections) {
+    if (section.allocated()) find_taken(section);
+  }
+  everything_.targets = {taken_.begin(), taken_.end()};
+  read_records();
+}
+
+void Pointers::find_taken(const OutputSection& section) {
+  const bool is_list = section.name == ".ctors" || section.name == ".dtors";
+  Place* list = is_list ? &place(0, std::string(group_prefix) + section.name) : nullptr;
+  if (is_list) list->has_members = true;
+
+  for (const Item& item : section.items) {
+    const Expression* expression = value_made_by(item);
+    const auto symbol = expression != nullptr ? expression->as_symbol() : std::nullopt;
+    const auto value = symbol ? values_.of({item.member, *symbol}) : std::nullopt;
+    if (!value || !value->is_address()) continue;
+    const Address address{static_cast<isa::Word>(value->number)};
+    const Item* target = atlas_.item_at(address);
+    if (target == nullptr || !target->fragment->as<fragment::Code>()) continue;
+
+    if (item.fragment->as<fragment::Data>()) {
+      held_by_data_.insert(address);
+    } else if (goes_to_hardware({&item + 1, section.items.data() + section.items.size()})) {
+      continue;
+    }
+    if (selection_.symbol({item.member, *symbol}).is_private()) continue;
+    taken_.insert(address);
+    if (is_list) {
+      list->functions.push_back(address);
+    } else {
+      takings_.emplace(address, item.member);
+    }
+  }
+}
+
+Pointers::Place& Pointers::place(MemberId member, const std::string& name) {
+  Place& found = places_[name.starts_with('.') ? fmt::format(".{}{}", member, name) : name];
+  if (name.starts_with(group_prefix)) found.group = name.substr(group_prefix.size());
+  found.is_calls = name.starts_with(".calls ");
+  return found;
+}
+
+std::optional<Address> Pointers::subject(const MemberRecord& record) {
+  const auto function = selection_.subject(record);
+  const auto value = function ? values_.of(*function) : std::nullopt;
+  return value && value->is_address() ? std::optional(Address(value->number)) : std::nullopt;
+}
+
+void Pointers::read_records() {
+  const auto text = [&](const MemberRecord& record, std::size_t index) -> const std::string& {
+    return selection_.module(record.member).text(*record.record, index);
+  };
+  for (const MemberRecord& flow : selection_.records("fptrflow")) {
+    place(flow.member, text(flow, 1)).sources.push_back(&place(flow.member, text(flow, 0)));
+  }
+  for (const MemberRecord& call : selection_.records("fptrcall")) {
+    if (const auto caller = subject(call))
+      calls_[*caller].sources.push_back(&place(call.member, text(call, 1)));
+  }
+  for (const MemberRecord& member : selection_.records("fptrgroup")) {
+    Place& group = place(member.member, std::string(group_prefix) + text(member, 1));
+    group.has_members = true;
+    const auto function = subject(member);
+    if (function && taken_.contains(*function)) group.functions.push_back(*function);
+  }
+
+  std::set<Taking> unexplained = takings_;
+  for (const MemberRecord& taking : selection_.records("fptrtaken")) {
+    const auto function = subject(taking);
+    if (!function || !taken_.contains(*function)) continue;
+    unexplained.erase({*function, taking.member});
+    place(taking.member, text(taking, 1)).functions.push_back(*function);
+  }
+  for (const auto& [function, member] : unexplained) untraced_.insert(function);
+  for (const MemberRecord& type : selection_.records("fptrtype")) {
+    const auto function = subject(type);
+    if (function && untraced_.erase(*function) > 0)
+      place(type.member, text(type, 1)).functions.push_back(*function);
+  }
+}
+
+Pointers::Reach Pointers::follow(const Place& calls) const {
+  std::set<Address> targets;
+  std::set<std::string> groups;
+  bool only_groups = true;
+  Reach reach;
+
+  std::unordered_set<const Place*> seen;
+  std::vector<const Place*> pending = calls.sources;
+  while (!pending.empty()) {
+    const Place& next = *pending.back();
+    pending.pop_back();
+    if (!seen.insert(&next).second) continue;
+    if (!next.group.empty()) groups.insert(next.group);
+    if (!next.group.empty() && !next.has_members) reach.empty_group = next.group;
+    only_groups &= next.is_calls || !next.group.empty();
+    targets.insert(next.functions.begin(), next.functions.end());
+    pending.insert(pending.end(), next.sources.begin(), next.sources.end());
+  }
+
+  if (!only_groups) targets.insert(untraced_.begin(), untraced_.end());
+  if (only_groups && groups.size() == 1) reach.group = *groups.begin();
+  reach.targets = {targets.begin(), targets.end()};
+  return reach;
+}
+
+const Pointers::Reach& Pointers::reach(Address site) {
+  const Located* caller = atlas_.symbol_before(site);
+  const auto calls = caller == nullptr ? calls_.end() : calls_.find(caller->address());
+  if (calls == calls_.end()) return everything_;
+  const auto [known, is_new] = reaches_.try_emplace(calls->first);
+  if (is_new) known->second = follow(calls->second);
+  return known->second;
+}
+
+}  // namespace toolchain::mapper

@@ -1,0 +1,164 @@
+#include "toolchain/mapper/sections.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace toolchain::mapper {
+namespace {
+
+using isa::Address;
+
+enum class Rank { crt, init, fini, text, constants, ctors, dtors, other, data, bss, far_data, unloaded };
+
+struct Destination {
+  Rank rank{};
+  std::string name;
+  std::string order;  // within the section; inputs with the same keep theirs
+
+  auto operator<=>(const Destination&) const = default;
+};
+
+struct Family {
+  std::string_view input;
+  std::string_view output;
+  Rank rank;
+};
+
+// The first that matches applies.
+constexpr Family families[] = {
+    {".crt", ".crt", Rank::crt},
+    {".init", ".init", Rank::init},
+    {".fini", ".fini", Rank::fini},
+    {".text", ".text", Rank::text},
+    {".cp.rodata.large", ".cp.rodata.large", Rank::far_data},
+    {".cp", ".cp.rodata", Rank::constants},
+    {".rodata", ".cp.rodata", Rank::constants},
+    {".ctors", ".ctors", Rank::ctors},
+    {".init_array", ".ctors", Rank::ctors},
+    {".dtors", ".dtors", Rank::dtors},
+    {".fini_array", ".dtors", Rank::dtors},
+    {".dp.bss.large", ".dp.bss.large", Rank::bss},
+    {".dp.bss", ".dp.bss", Rank::bss},
+    {".bss", ".dp.bss", Rank::bss},
+    {".dp.data.large", ".dp.data.large", Rank::far_data},
+    {".dp.rodata.large", ".dp.rodata.large", Rank::far_data},
+    {".dp.rodata", ".dp.rodata", Rank::data},
+    {".dp.data", ".dp.data", Rank::data},
+    {".data", ".dp.data", Rank::data},
+};
+
+// Single words go first, where a short instruction reaches them. The name of a list of constructors holds
+// its priority.
+std::string order_within(Rank rank, const std::string& name) {
+  if (rank == Rank::ctors || rank == Rank::dtors) return name;
+  return name.ends_with(".cst4") || name.ends_with(".const4") || name.ends_with(".4") ? "0" : "1";
+}
+
+Destination destination(const Section& section) {
+  if (!(section.flags & Section::allocate)) return {Rank::unloaded, section.name};
+  for (const Family& family : families) {
+    const bool fits = belongs_to(section.name, family.input) && (section.no_bits || family.rank != Rank::bss);
+    if (fits) return {family.rank, std::string(family.output), order_within(family.rank, section.name)};
+  }
+  if (section.no_bits) return {Rank::bss, section.name};
+  if (section.flags & Section::execute) return {Rank::text, section.name};
+  if (section.flags & Section::dp) return {Rank::data, section.name};
+  return {section.flags & Section::cp ? Rank::constants : Rank::other, section.name};
+}
+
+// Dropped code keeps its labels, so that debug information still has the right distances between the others.
+std::vector<Item> items_of(const Selection& selection, MemberId member, BlockId first, BlockId end) {
+  std::vector<Item> items;
+  for (BlockId id = first; id != end; ++id) {
+    const Block& block = selection.module(member).blocks[id];
+    const bool live = selection.is_live(member, id);
+    if (!live && !(block.section->flags & Section::execute)) continue;
+    for (const Fragment& fragment : block.fragments) {
+      if (live || fragment.as<fragment::Label>()) items.push_back({&fragment, member});
+    }
+  }
+  return items;
+}
+
+// Each object's part of a section may count on this much alignment without asking.
+const Fragment* implied_alignment(const Section& section) {
+  static const Fragment halfword{fragment::Align{2}}, word{fragment::Align{4}};
+  return section.flags & Section::execute ? &halfword : &word;
+}
+
+void append(OutputSection& to, const Section& from, const std::vector<Item>& items) {
+  to.flags |= from.flags;
+  if (to.allocated()) to.items.push_back({implied_alignment(from), items.front().member});
+  to.items.insert(to.items.end(), items.begin(), items.end());
+}
+
+const OutputSection* find(const Layout& layout, std::string_view name) {
+  const auto found = std::ranges::find(layout.sections, name, &OutputSection::name);
+  return found == layout.sections.end() || !found->allocated() ? nullptr : &*found;
+}
+
+Address rounded_up(Address address, isa::Word alignment) {
+  return address + (-isa::raw(address) & (alignment - 1));
+}
+
+Address end_of_last(const Layout& layout, bool only_bss) {
+  Address end{};
+  for (const OutputSection& section : layout.sections) {
+    if (section.allocated() && (section.no_bits || !only_bss)) end = section.end();
+  }
+  return end;
+}
+
+}  // namespace
+
+std::vector<OutputSection> gather_sections(const Selection& selection) {
+  // Start-up code names the edges of these, so they exist even when they are empty.
+  std::map<Destination, OutputSection> parts;
+  for (const char* name : {".cp.rodata", ".ctors", ".dtors", ".dp.data", ".dp.bss"}) {
+    const Section empty = standard_section(name);
+    parts[destination(empty)].flags = empty.flags;
+  }
+  for (MemberId member = 0; member < selection.size(); ++member) {
+    const std::vector<Block>& blocks = selection.module(member).blocks;
+    for (BlockId first = 0, end = 0; first < blocks.size(); first = end) {
+      const Section& section = *blocks[first].section;
+      while (end < blocks.size() && blocks[end].section == &section) ++end;
+      const std::vector<Item> items = items_of(selection, member, first, end);
+      if (!items.empty()) append(parts[destination(section)], section, items);
+    }
+  }
+
+  std::vector<OutputSection> sections;
+  for (auto& [place, part] : parts) {
+    if (sections.empty() || sections.back().name != place.name) {
+      sections.push_back({.name = place.name, .no_bits = place.rank == Rank::bss});
+    }
+    OutputSection& section = sections.back();
+    section.flags |= part.flags;
+    section.alignment = section.allocated() ? 4 : 1;
+    section.items.insert(section.items.end(), part.items.begin(), part.items.end());
+  }
+  return sections;
+}
+
+Address image_end(const Layout& layout) { return rounded_up(end_of_last(layout, false), 8); }
+
+std::optional<Address> section_symbol(const Layout& layout, std::string_view name) {
+  if (name == "_dp") return layout.dp();
+  if (name == "_cp") return layout.cp();
+  if (name == "_heap_start") return image_end(layout);
+  if (name == "_bss_start") return std::ranges::find_if(layout.sections, &OutputSection::no_bits)->address;
+  if (name == "_bss_end") return rounded_up(end_of_last(layout, true), 4);
+  if (name == "_ctors_start") return find(layout, ".ctors")->address;
+  if (name == "_ctors_end") return find(layout, ".ctors")->end();
+  if (name == "_dtors_start") return find(layout, ".dtors")->address;
+  if (name == "_dtors_end") return find(layout, ".dtors")->end();
+  for (const std::string_view prefix : {"__start_", "__stop_"}) {
+    const OutputSection* section =
+        name.starts_with(prefix) ? find(layout, name.substr(prefix.size())) : nullptr;
+    if (section != nullptr) return prefix == "__start_" ? section->address : section->end();
+  }
+  return std::nullopt;
+}
+
+}  // namespace toolchain::mapper
