@@ -75,6 +75,11 @@ class Pipeline {
     clear_at_[thread] += cycles;
   }
 
+  void visit_times(auto visit) {
+    for (Cycle& time : ready_at_) visit(time);
+    for (Cycle& time : clear_at_) visit(time);
+  }
+
   unsigned last_issued() const { return last_; }
   bool operator==(const Pipeline&) const = default;
 

@@ -4,6 +4,7 @@
 
 #include "sim/core/issue.hpp"
 #include "sim/engine/present_ram.hpp"
+#include "sim/engine/steady_state.hpp"
 
 namespace sim {
 
@@ -51,7 +52,27 @@ void FastEngine::run_slots(Cycle until) {
     tile.now += 1;
     if (!go_on || tile.needs_attention()) return;
     if (!rested && (thread.wait || !thread.in_use) && thread.wait.until == never && tile.at_rest()) return;
+    if (!observed && decoded.kind == Decoded::Kind::transfer && --transfers_left_ == 0) [[unlikely]] {
+      look_for_steady_state(until);
+      if (tile.needs_attention() || tile.at_rest()) return;
+    }
   }
+}
+
+// Each look that does not pay doubles the wait for the next.
+void FastEngine::look_for_steady_state(Cycle until) {
+  constexpr unsigned worthwhile_slots = 1024;
+  std::uint64_t passed = 0;
+  if (until - tile_.now > worthwhile_slots) {
+    settle();
+    SteadyState steady(tile_);
+    observer_ = &steady;
+    run_slots<true>(until);
+    observer_ = nullptr;
+    passed = steady.repeat(std::min(until, tile_.port_news.next), ahead_.code());
+  }
+  transfers_left_ = patience_ =
+      passed >= worthwhile_slots ? min_patience : std::min(2 * patience_, max_patience);
 }
 
 Cycle FastEngine::next_action() {

@@ -1,6 +1,7 @@
-// The default engine. Threads run ahead where nobody could tell (run_ahead.hpp), the slots that they owe and
-// the cycles in which nobody can run are passed over by arithmetic (schedule.hpp), and every slot in which
-// something shared happens is issued in its own cycle, by the same code as in the reference engine.
+// The default engine. Threads run ahead where nobody could tell (run_ahead.hpp), and the slots that they owe
+// and the cycles in which nobody can run are passed over by arithmetic (schedule.hpp). A slot in which
+// something shared happens is issued in its own cycle, by the same code as in the reference engine, unless it
+// is part of a pattern that the tile keeps repeating (steady_state.hpp).
 #pragma once
 
 #include "sim/engine/engine.hpp"
@@ -22,10 +23,15 @@ class FastEngine : public Engine {
  private:
   template <bool observed>
   void run_slots(Cycle until);
+  void look_for_steady_state(Cycle until);
+
+  static constexpr unsigned min_patience = 64, max_patience = 1 << 16;
 
   Tile& tile_;
   RunAhead ahead_;
   SlotObserver* observer_ = nullptr;
+  unsigned patience_ = min_patience;  // transfers to issue between looks for a steady state
+  unsigned transfers_left_ = min_patience;
 };
 
 }  // namespace sim

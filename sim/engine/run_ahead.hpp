@@ -50,6 +50,8 @@ class RunAhead {
     return known.kind != Decoded::Kind::unknown ? known : decode(pc);
   }
 
+  const DecodeCache& code() const { return code_; }
+
   // Drops what was decoded from memory that has been written from outside.
   void forget_touched_code();
 

@@ -51,7 +51,18 @@ class InputBuffer {
     return value;
   }
 
-  bool operator==(const InputBuffer&) const = default;
+  // For the fast engine, which can advance values and times apart. The first value is in the top byte.
+  std::uint64_t values() const { return values_; }
+  void set_values(std::uint64_t values) { values_ = values; }
+  void visit_times(auto visit) {
+    for (unsigned i = 0; i < size_; ++i) visit(arrivals_[(first_ + i) % capacity]);
+  }
+
+  bool operator==(const InputBuffer& other) const {
+    bool same = values_ == other.values_ && controls_ == other.controls_ && size_ == other.size_;
+    for (unsigned i = 0; same && i < size_; ++i) same = arrival(i) == other.arrival(i);
+    return same;
+  }
 
  private:
   // Tokens enter one a cycle.
@@ -64,8 +75,8 @@ class InputBuffer {
     values_ |= values << (64 - 8 * size_);
   }
 
-  std::uint64_t values_ = 0;  // the first token's in the top byte
-  unsigned controls_ = 0;     // bit n: token n is a control token
+  std::uint64_t values_ = 0;
+  unsigned controls_ = 0;  // bit n: token n is a control token
   unsigned size_ = 0, first_ = 0;
   std::array<Cycle, capacity> arrivals_{};
 };

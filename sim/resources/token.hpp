@@ -40,7 +40,11 @@ class Fifo {
     return item;
   }
 
-  bool operator==(const Fifo&) const = default;
+  bool operator==(const Fifo& other) const {
+    bool same = size_ == other.size_;
+    for (unsigned i = 0; same && i < size_; ++i) same = (*this)[i] == other[i];
+    return same;
+  }
 
  private:
   std::array<T, capacity> items_{};

@@ -56,6 +56,8 @@ void require_same_state(const Tile& got, const Tile& want) {
   REQUIRE((got.memory.bytes() == want.memory.bytes()));
   REQUIRE((got.pipeline == want.pipeline));
   REQUIRE((got.channels == want.channels));
+  REQUIRE((got.locks == want.locks));
+  REQUIRE((got.events == want.events));
   REQUIRE((got.ports == want.ports));
 }
 

@@ -29,6 +29,7 @@ class Generator {
       : chip_(chip), random_(seed), threads_(threads), code_(chip.ram_base, chip.architecture) {
     for (unsigned& weight : hazard_weights_) weight = below(3) == 0 ? 1 + below(4) : 0;
     calm_ = 1U << below(9);
+    streams_ = below(3) == 0;
   }
 
   sim::Tile generate() {
@@ -138,7 +139,7 @@ class Generator {
     code_.emit(ldawf, {scratch, own_data, scratch});
     code_.emit(setsp, {scratch});
     const Label loop = code_.mark();
-    write_statements(10 + below(60), true);
+    streams_ ? write_stream() : write_statements(10 + below(60), true);
     code_.emit(bu, {}, loop);
   }
 
@@ -157,6 +158,58 @@ class Generator {
           break;
         default: write_arithmetic();
       }
+    }
+  }
+
+  // Passes data round the ring of threads with few branches, so that the tile falls into a steady state,
+  // which a hazard breaks now and then.
+  void write_stream() {
+    for (unsigned i = 1 + below(3); i > 0; --i) {
+      write_message();
+      for (unsigned j = below(6); j > 0; --j) {
+        switch (below(8)) {
+          case 0: write_hazard(below(3)); break;
+          case 1: write_lock(); break;
+          case 2: write_access(own_data); break;
+          case 3: code_.emit(stwsp, {reg()}, 0); break;
+          default: write_arithmetic();
+        }
+      }
+    }
+    if (below(4) == 0) write_hazard(9);
+    const Label skip = code_.new_label();
+    skip_unless_count_is_round(skip, 6 + below(3));
+    if (const unsigned kind = below(12); kind != 7) write_hazard(kind);
+    code_.bind(skip);
+  }
+
+  void write_message() {
+    const Word token = one_of<Word>({1, 3, 7});
+    switch (below(5)) {
+      case 0:
+        code_.emit(outt, {own_channel, reg()});
+        code_.emit(outcti, {own_channel}, sim::Token::pause);
+        return code_.emit(int_, {reg(), own_channel});
+      case 1:
+        code_.emit(outcti, {own_channel}, token);
+        code_.emit(one_of({testct, testwct}), {reg(), own_channel});
+        return below(2) == 0 ? code_.emit(chkcti, {own_channel}, token)
+                             : code_.emit(inct, {reg(), own_channel});
+      case 2: {
+        const Label received = code_.new_label();
+        code_.emit(clre);
+        code_.emit(ldap, {scratch}, received);
+        code_.emit(setv, {own_channel, scratch});
+        code_.emit(eeu, {own_channel});
+        code_.emit(out, {own_channel, reg()});
+        code_.emit(waiteu);
+        code_.bind(received);
+        return code_.emit(in, {reg(), own_channel});
+      }
+      default:
+        code_.emit(out, {own_channel, reg()});
+        write_arithmetic();
+        return code_.emit(in, {reg(), own_channel});
     }
   }
 
@@ -225,15 +278,17 @@ class Generator {
     const unsigned kind = below(hazard_weights_.size());
     if (below(4) >= hazard_weights_[kind]) return;
     const Label skip = code_.new_label();
-    if (below(2) == 0) {
-      code_.emit(ldwi, {scratch, own_data}, 0);
-      code_.emit(addi, {scratch, scratch}, 1);
-      code_.emit(stwi, {scratch, own_data}, 0);
-      code_.emit(zexti, {scratch}, 1 + below(8));
-      code_.emit(bt, {scratch}, skip);
-    }
+    if (below(2) == 0) skip_unless_count_is_round(skip, 1 + below(8));
     write_hazard(kind);
     code_.bind(skip);
+  }
+
+  void skip_unless_count_is_round(Label skip, Word bits) {
+    code_.emit(ldwi, {scratch, own_data}, streams_ ? 11 : 0);
+    code_.emit(addi, {scratch, scratch}, 1);
+    code_.emit(stwi, {scratch, own_data}, streams_ ? 11 : 0);
+    code_.emit(zexti, {scratch}, bits);
+    code_.emit(bt, {scratch}, skip);
   }
 
   void write_hazard(unsigned kind) {
@@ -338,6 +393,7 @@ class Generator {
   Label trap_handler_ = code_.new_label(), interrupt_handler_ = code_.new_label();
   std::vector<Label> functions_;
   std::array<unsigned, 12> hazard_weights_{};
+  bool streams_;
   unsigned calm_;  // statements for each hazard
 };
 

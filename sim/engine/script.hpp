@@ -1,0 +1,68 @@
+// What a stretch of slots did to data, in the order in which they did it and with their timing left out.
+// Playing a script does the same to new data, and fails at the first point where the new data would have sent
+// a thread another way or to another resource.
+#pragma once
+
+#include <vector>
+
+#include "sim/core/slot.hpp"
+#include "sim/core/tile.hpp"
+#include "sim/engine/decode_cache.hpp"
+
+namespace sim {
+
+class Script {
+ public:
+  explicit Script(Tile& tile) : tile_(tile) {}
+
+  // Adds a slot that has just had its effect. Returns false if that effect depends on the time, or reaches
+  // beyond the threads' registers, memory, locks and the channels within the tile.
+  bool add(const Slot& slot);
+
+  unsigned threads() const { return threads_; }  // bit n: thread n had a slot
+  unsigned resource_slots() const { return resource_slots_; }
+
+  // Plays the script up to `times` times, and returns how many it completed. Of the one that failed, nothing
+  // remains. Only registers, memory and the values of tokens change. No thread may be ahead.
+  std::uint64_t play(std::uint64_t times, const DecodeCache& code);
+
+ private:
+  struct Step {
+    enum class Kind : std::uint8_t {
+      compute,  // the private `instruction` at `pc` goes on to the address `value`
+      expect,   // the register holds `value`
+      assign,   // the register gets `value`
+      send,     // the low `bits` of the register go to the channel end
+      post,     // likewise of `value`
+      receive,  // the register gets `bits` from the channel end
+      check,    // the channel end gives a token, which is `value`
+    };
+
+    Kind kind;
+    std::uint8_t end = 0, bits = 0;
+    Thread* thread = nullptr;
+    Word* reg = nullptr;
+    Word value = 0;
+    Address pc{};
+    isa::Instruction instruction;
+  };
+  struct Tokens;
+  class LoggedRam;
+
+  bool add_private(const Slot& slot);
+  bool add_shared(const Slot& slot);
+  bool add_transfer(const Slot& slot, ResourceId id);
+  bool add_output(const Slot& slot, ResourceId id);
+  Word expect(const Slot& slot, unsigned operand);
+  void add_step(Step::Kind kind, const Slot& slot, unsigned operand, ResourceId end = {},
+                unsigned tokens = 0);
+
+  bool play_once(LoggedRam& ram, Tokens* buffers);
+
+  Tile& tile_;
+  std::vector<Step> steps_;
+  unsigned threads_ = 0, resource_slots_ = 0;
+  Word ends_ = 0;  // bit n: tokens pass through channel end n
+};
+
+}  // namespace sim
