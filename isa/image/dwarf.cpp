@@ -8,6 +8,8 @@
 #include <cstring>
 #include <unordered_set>
 
+#include "isa/image/rv32_code.hpp"
+
 namespace isa {
 
 struct DebugInfo::Loaded {
@@ -133,7 +135,7 @@ std::optional<FrameRule> DebugInfo::frame_at(Address pc) const {
   if (dwarf_frame_cfa(frame, &ops, &count) != 0 || count != 1 || ops[0].atom != DW_OP_bregx)
     return std::nullopt;
   FrameRule rule{static_cast<unsigned>(ops[0].number), static_cast<SignedWord>(ops[0].number2)};
-  for (unsigned reg = 0; reg < (elf_.is_rv32() ? 32 : 16); ++reg) {
+  for (unsigned reg = 0; reg < (is_rv32_at(elf_, pc) ? 32 : 16); ++reg) {
     if (const auto offset = saved_offset(frame, reg)) rule.saved.push_back({reg, *offset});
   }
   return rule;

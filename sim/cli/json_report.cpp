@@ -67,7 +67,7 @@ void add_threads(Json& report, const Run& run, unsigned index) {
   std::map<isa::Architecture, std::uint64_t> instructions;
   for (unsigned number = 0; number < tile.thread_count(); ++number) {
     const ThreadView thread = tile.thread(number);
-    instructions[thread.isa] += thread.instructions;
+    instructions[tile.tile().chip.architecture] += thread.instructions;
     if (!has_run(thread)) continue;
     Json entry{{"tile", tile.name()},
                {"thread", number},
@@ -80,6 +80,7 @@ void add_threads(Json& report, const Run& run, unsigned index) {
     }
     report["threads"].push_back(std::move(entry));
   }
+  if (tile.tile().rv32.fitted) instructions[isa::Architecture::rv32] = tile.tile().rv32.instructions;
   for (const auto& [isa, count] : instructions) {
     report["cores"].push_back({{"tile", tile.name()}, {"isa", isa_name(isa)}, {"instructions", count}});
   }

@@ -93,6 +93,9 @@ void add_reports(CLI::App& app, Options& options) {
   app.add_option_function<std::string>("--html-cycles", stretch, "Draw only these cycles, in more detail")
       ->type_name("FROM:TO")
       ->needs(html);
+  add_number(
+      app, "--show-migration", 1, raw(never), [&](std::uint64_t n) { options.shown_migration = n; },
+      "Print the Nth migration as the two stacks side by side");
 }
 
 void add_checks(CLI::App& app, Options& options) {

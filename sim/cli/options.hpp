@@ -29,6 +29,7 @@ struct Options {
   std::string json_file;
   std::string html_file;
   page::Stretch html_cycles;
+  std::uint64_t shown_migration = 0;  // counting from 1
 };
 
 // Gives nothing once it has answered --help or --version. Throws an `isa::Error` for a bad command line.

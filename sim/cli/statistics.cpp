@@ -23,7 +23,9 @@ std::string thread_table(const TileView& tile) {
     all.fetch_no_ops += thread.fetch_no_ops;
     all.paused_cycles += thread.paused_cycles;
   }
-  return text + row("all", all.instructions, all.fetch_no_ops, all.paused_cycles);
+  text += row("all", all.instructions, all.fetch_no_ops, all.paused_cycles);
+  if (tile.tile().rv32.fitted) text += fmt::format("  {:8} {:>14}\n", "RV32", tile.tile().rv32.instructions);
+  return text;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "isa/files.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/json_report.hpp"
+#include "sim/cli/migration_report.hpp"
 #include "sim/cli/statistics.hpp"
 #include "sim/cli/trace.hpp"
 #include "sim/page/page.hpp"
@@ -96,11 +97,14 @@ int xsim(const Options& options) {
   std::optional<JsonReport> json;
   if (!options.json_file.empty()) run.listen(json.emplace());
   if (!options.html_file.empty()) recording.emplace(run, options.html_cycles);
+  std::optional<MigrationReport> migration;
+  if (options.shown_migration != 0) migration.emplace(run, console, options.shown_migration);
 
   catch_signals();
   run_to_end(run, console);
 
   console.on_message(run.stop()->report);
+  if (migration) migration->finish();
   if (options.stats) console.print(statistics(run));
   if (options.stack_report) print_stack_reports(run, console);
   if (json) isa::write_file(options.json_file, json->text(run));

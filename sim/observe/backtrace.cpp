@@ -33,6 +33,9 @@ class Cursor {
       const Address sp = oldest && stack_.link ? stack_.link->sp : frame_.base;
       return go_to(*std::exchange(interrupted_at_, std::nullopt), sp, Frame::Arrival::interrupt);
     }
+    // A frame that has saved sp returns to another stack.
+    if (const Address sp{registers_[sp_register(isa())]}; return_address && sp != frame_.sp)
+      return program_.follows_call(*return_address) && go_to(*return_address - 1, sp, Frame::Arrival::link);
     if (return_address && !(oldest && is_entry()) && program_.follows_call(*return_address) &&
         makes_progress()) {
       return go_to(*return_address - 1, frame_.base, Frame::Arrival::call);

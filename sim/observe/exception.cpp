@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "isa/rv32/instruction.hpp"
 #include "isa/xcore/print.hpp"
 #include "sim/observe/waiting.hpp"
 
@@ -16,7 +17,10 @@ std::string what_is_wrong_with(const Memory& ram, Address address) {
 std::string cause(const TileView& tile, const Trap& trap) {
   const Address pc = trap.thread.pc, address{trap.data};
   if (auto text = tile.program().trap_text(pc)) return *text;
-  const std::string instruction = fmt::format("`{}`", isa::to_text(tile.instruction_at(pc)));
+  const std::string instruction =
+      trap.thread.isa == isa::Architecture::rv32
+          ? fmt::format("RV32's `{}`", to_text(isa::rv32::decode(tile.memory().word(pc).value_or(0))))
+          : fmt::format("`{}`", isa::to_text(tile.instruction_at(pc)));
   switch (static_cast<Exception>(trap.type)) {
     case Exception::illegal_pc:
       return fmt::format("the thread was sent to {:#x}, which {}", trap.data,
@@ -41,6 +45,11 @@ Trap trap_of(const TileView& tile, unsigned thread, Cycle cycle) {
   const Thread& t = tile.tile().threads[thread];
   Trap trap{tile.thread(thread), cycle, t.et, t.ed};
   trap.thread.pc = std::exchange(trap.thread.interrupted_at, std::nullopt).value_or(trap.thread.pc);
+  // The RV32 core hands its exceptions to XS1, and keeps its registers.
+  if (const Rv32Core& core = tile.tile().rv32; core.owner == thread && core.pc == trap.thread.pc) {
+    trap.thread.isa = isa::Architecture::rv32;
+    trap.thread.registers = core.x;
+  }
   return trap;
 }
 

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "isa/image/migration_map.hpp"
+#include "isa/image/rv32_code.hpp"
 #include "isa/text.hpp"
+#include "sim/observe/tile_view.hpp"
 
 namespace sim {
 namespace {
@@ -29,6 +33,10 @@ std::optional<Word> trap_text_offset(std::span<const std::uint8_t> units, Addres
   return std::nullopt;
 }
 
+bool restores_sp(const isa::FrameRule& rule, isa::Architecture architecture) {
+  return std::ranges::count(rule.saved, sp_register(architecture), &isa::FrameRule::Saved::reg) != 0;
+}
+
 }  // namespace
 
 Program::Program(std::shared_ptr<const isa::ElfFile> elf, isa::Architecture architecture)
@@ -40,8 +48,7 @@ Program::Program(std::shared_ptr<const isa::ElfFile> elf, isa::Architecture arch
 }
 
 isa::Architecture Program::architecture_at(Address pc) const {
-  const isa::ElfSection* section = elf_ ? elf_->section_at(pc) : nullptr;
-  return section && section->name == ".rv32.text" ? isa::Architecture::rv32 : architecture_;
+  return elf_ && is_rv32_at(*elf_, pc) ? isa::Architecture::rv32 : architecture_;
 }
 
 std::optional<Address> Program::address_of(std::string_view symbol) const {
@@ -56,7 +63,7 @@ std::optional<Address> Program::function_start(Address pc) const {
 
 std::string Program::function_name(Address pc) const {
   const isa::ElfSymbol* function = elf_ ? frames_->function_at(pc) : nullptr;
-  return function ? isa::printable(function->name) : "??";
+  return function ? isa::printable(isa::source_function(function->name)) : "??";
 }
 
 std::optional<isa::SourceLine> Program::line_at(Address pc) const {
@@ -75,8 +82,10 @@ std::string Program::describe(Address pc) const {
 
 std::optional<FrameShape> Program::frame_at(Address pc, Address thread_entry) const {
   if (!elf_) return std::nullopt;
-  if (architecture_at(pc) != isa::Architecture::rv32) return frames_->shape_at(pc, thread_entry);
-  const auto rule = debug_info_->frame_at(pc);
+  // XCore's instructions say all about a frame, unless it leads from a segment of a stack to the one before.
+  const auto rule = elf_->section(isa::rv32::text_section) ? debug_info_->frame_at(pc) : std::nullopt;
+  if (architecture_at(pc) != isa::Architecture::rv32 && !(rule && restores_sp(*rule, architecture_)))
+    return frames_->shape_at(pc, thread_entry);
   return rule ? std::optional(FrameShape{*rule}) : std::nullopt;
 }
 

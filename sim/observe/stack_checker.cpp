@@ -40,6 +40,7 @@ std::optional<Overflow> StackChecker::notice(const Notice& notice) {
   switch (notice.kind) {
     case Notice::Kind::thread_started: start_thread(notice); break;
     case Notice::Kind::thread_ended: end_thread(notice.thread); break;
+    case Notice::Kind::changed_core: break;  // the cores differ in which word sp points at
     case Notice::Kind::guard_store:
     case Notice::Kind::sp_out_of_bounds: follow_sp(notice); break;
     case Notice::Kind::watched_pc: {

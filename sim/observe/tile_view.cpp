@@ -2,18 +2,16 @@
 
 #include <algorithm>
 
+#include "isa/rv32/instruction.hpp"
 #include "isa/xcore/print.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace sim {
 
 std::optional<unsigned> register_number(isa::Architecture isa, std::string_view name) {
-  constexpr std::array<std::string_view, 32> rv32_names{
-      "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0",  "a1",  "a2", "a3", "a4", "a5",
-      "a6",   "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
   const bool rv32 = isa == isa::Architecture::rv32;
   for (unsigned number = 0; number < (rv32 ? 32 : 16); ++number) {
-    if (name == (rv32 ? rv32_names[number] : isa::register_name(number))) return number;
+    if (name == (rv32 ? isa::rv32::register_name(number) : isa::register_name(number))) return number;
     if (rv32 && name == 'x' + std::to_string(number)) return number;
   }
   return std::nullopt;
@@ -30,6 +28,11 @@ ThreadView TileView::thread(unsigned number) const {
   view.instructions = t.instructions;
   view.fetch_no_ops = t.fetch_no_ops;
   view.paused_cycles = tile_.paused_cycles(number);
+  if (tile_.rv32.runs(number)) {
+    view.isa = isa::Architecture::rv32;
+    view.pc = tile_.rv32.pc;
+    view.registers = tile_.rv32.x;
+  }
   return view;
 }
 

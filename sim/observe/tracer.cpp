@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "isa/error.hpp"
+#include "isa/rv32/instruction.hpp"
 #include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
 #include "sim/core/tile.hpp"
@@ -114,12 +115,30 @@ bool Tracer::on_slot(const Tile& tile, const Slot& slot) {
   return true;
 }
 
-void Tracer::write_line(const Tile& tile, const Slot& slot) {
-  char* out = append(file_.reserve(longest_line), name_);
+// The line of an XS1 instruction, with "rv32" where that has the states of the threads.
+bool Tracer::on_rv32_slot(const Tile& tile, const Rv32Slot& slot) {
+  if (slot.kind == Slot::Kind::idle) return true;
+  const Slot place{.kind = slot.kind, .thread = slot.thread, .pc = slot.pc};
+  char* out = append(append_thread(file_.reserve(longest_line), place), "rv32.....");
+  file_.commit(append_place(out, place));
+  std::string text = to_text(isa::rv32::decode(slot.bits), slot.before, tile.rv32.x.data());
+  if (slot.access)
+    text += fmt::format(" {}[{:#x}]", slot.access->is_store ? 'S' : 'L', raw(slot.access->address));
+  file_.write(fmt::format("{} @{}\n", text, raw(slot.cycle)));
+  if (slot.kind == Slot::Kind::trapped) write_trap(tile, place);
+  return true;
+}
+
+char* Tracer::append_thread(char* out, const Slot& slot) const {
+  out = append(out, name_);
   *out++ = static_cast<char>('0' + slot.thread);
-  out = append(out, slot.kind == Slot::Kind::paused    ? "-P-"
-                    : slot.kind == Slot::Kind::trapped ? "-*-"
-                                                       : "- -");
+  return append(out, slot.kind == Slot::Kind::paused    ? "-P-"
+                     : slot.kind == Slot::Kind::trapped ? "-*-"
+                                                        : "- -");
+}
+
+void Tracer::write_line(const Tile& tile, const Slot& slot) {
+  char* out = append_thread(file_.reserve(longest_line), slot);
   if (tile.chip.architecture != isa::Architecture::xs1) out = append(out, "SI ");
   out = append_states(out, tile, slot);
   out = append_place(out, slot);

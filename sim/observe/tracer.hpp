@@ -53,6 +53,7 @@ class Tracer : public SlotObserver {
 
   void set_image(const isa::ElfFile* elf);  // null for a raw binary
   bool on_slot(const Tile& tile, const Slot& slot) override;
+  bool on_rv32_slot(const Tile& tile, const Rv32Slot& slot) override;
 
  private:
   // The stretch of code that one symbol names.
@@ -65,6 +66,7 @@ class Tracer : public SlotObserver {
   void write_line(const Tile& tile, const Slot& slot);
   void write_vectoring(const Tile& tile, const Slot& slot);
   void write_trap(const Tile& tile, const Slot& slot);
+  char* append_thread(char* out, const Slot& slot) const;
   char* append_states(char* out, const Tile& tile, const Slot& slot) const;
   char* append_place(char* out, const Slot& slot);
   char* append_instruction(char* out, const Tile& tile, const Slot& slot);

@@ -49,6 +49,7 @@ class Inquiry {
       case WaitReason::master:
       case WaitReason::start: return absent_master();
       case WaitReason::lock: return holder(wait.resource);
+      case WaitReason::rv32: return tile_.rv32.lock ? holder(*tile_.rv32.lock) : "";
       case WaitReason::token:
       case WaitReason::word: return senders(wait.resource);
       case WaitReason::output: return receiver(wait.resource);
@@ -166,6 +167,10 @@ std::string describe_state(const Tile& tile, unsigned thread) {
     case WaitReason::slaves: return "waits for the slaves of " + resource;
     case WaitReason::master: return "waits at `ssync` for its master";
     case WaitReason::divider: return "waits for the divider";
+    case WaitReason::rv32:
+      if (!tile.rv32.running) return "is running";
+      return tile.rv32.lock ? "waits on the RV32 core for " + resource_name(*tile.rv32.lock)
+                            : "is running on the RV32 core";
     case WaitReason::token: return "waits for a token on " + resource;
     case WaitReason::word: return "waits for a word on " + resource;
     case WaitReason::output: return "waits to output on " + resource;

@@ -116,6 +116,7 @@ Supervisor::Verdict Run::notice(unsigned index, const Notice& notice) {
     case Notice::Kind::trap: note_trap(index, notice); break;
     case Notice::Kind::watched_pc: pass_watched(index, notice); break;
     case Notice::Kind::thread_started:
+    case Notice::Kind::changed_core:
       if (tile.abi) tile.abi->start_thread(notice.thread);
       break;
     default: break;
@@ -199,6 +200,7 @@ void Run::report_overflow(unsigned index, std::optional<Overflow> overflow) {
 ThreadView Run::thread(unsigned tile, unsigned number) const {
   ThreadView view = tiles_[tile]->view.thread(number);
   if (stop_ && stop_->trap && stop_->tile == tile && stop_->thread == number) {
+    view.isa = stop_->trap->thread.isa;
     view.pc = stop_->trap->thread.pc;
     view.registers = stop_->trap->thread.registers;
     view.instructions = stop_->trap->thread.instructions;

@@ -19,6 +19,7 @@ TileModule::TileModule(const sc_core::sc_module_name& name, Agenda& agenda, cons
       timebase_(board.tiles[index].chip.core_mhz),
       tile_(board.tiles[index].chip),
       pins_(agenda, tile_.ports, timebase_) {
+  tile_.rv32.fitted = board.tiles[index].rv32_core;
   tile_.channels.uplink_capacity = board.nodes[board.tiles[index].node].tokens_from_tile;
   pins_.on_input = [this] { after_input(); };
 }
@@ -61,10 +62,19 @@ void TileModule::stop_observing(SlotObserver& observer) {
 }
 
 bool TileModule::on_slot(const Tile& tile, const Slot& slot) {
-  const Time time = timebase_.time_of(slot.cycle);
+  return show(slot.cycle, [&](SlotObserver& observer) { return observer.on_slot(tile, slot); });
+}
+
+bool TileModule::on_rv32_slot(const Tile& tile, const Rv32Slot& slot) {
+  return show(slot.cycle, [&](SlotObserver& observer) { return observer.on_rv32_slot(tile, slot); });
+}
+
+template <typename Tell>
+bool TileModule::show(Cycle cycle, Tell tell) {
+  const Time time = timebase_.time_of(cycle);
   agenda_.reach(time);
   for (SlotObserver* observer : observers_) {
-    if (!observer->on_slot(tile, slot)) on_observer_stop();
+    if (!tell(*observer)) on_observer_stop();
   }
   return agenda_.covers(time + timebase_.period());
 }
@@ -112,7 +122,7 @@ void TileModule::after_input() {
 
 bool TileModule::only_clocks_run() const {
   const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
-  if (!std::ranges::all_of(tile_.threads, stuck)) return false;
+  if (!std::ranges::all_of(tile_.threads, stuck) || tile_.rv32.ready_at != never) return false;
   if (tile_.port_news.next == never || tile_.ports.quiet()) return true;
   if (tile_.ports.attended() || tile_.ports.clock_pins() == 0) return false;
   for (unsigned port = 0; port < isa::port_count; ++port) {

@@ -7,7 +7,7 @@
 #include "isa/error.hpp"
 #include "isa/files.hpp"
 #include "isa/image/dwarf.hpp"
-#include "isa/rv32/instruction.hpp"
+#include "isa/image/rv32_code.hpp"
 #include "isa/xcore/bundle.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
@@ -112,7 +112,7 @@ class Lister {
 
   std::size_t list_instruction(Address address, ByteSpan bytes) {
     const Word bits = little_endian(bytes);
-    const bool is_rv32 = elf_ && elf_->is_rv32();
+    const bool is_rv32 = elf_ && is_rv32_at(*elf_, address);
     const std::size_t size = is_rv32 ? 4 : isa::instruction_size(bits);
     if (bytes.size() < size || raw(address) % 2 != 0) return list_data(address, bytes);
     add_source(address);

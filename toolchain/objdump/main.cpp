@@ -7,6 +7,7 @@
 #include "isa/files.hpp"
 #include "toolchain/objdump/contents.hpp"
 #include "toolchain/objdump/listing.hpp"
+#include "toolchain/objdump/migration.hpp"
 
 namespace {
 
@@ -19,10 +20,12 @@ struct Request {
   bool disassemble = false;
   ListingOptions listing;
   bool symbols = false;
+  bool migration = false;
   bool sectors = false;
   bool split = false;
 
   bool lists_code() const { return disassemble || listing.data || listing.source; }
+  bool shows_images() const { return symbols || migration || lists_code(); }
   bool splits() const { return split || !split_directory.empty(); }
 };
 
@@ -31,17 +34,18 @@ std::string dump(const std::string& path, const Request& request) {
   std::string text = contents.heading();
   if (request.sectors) text += contents.sector_list();
   if (request.splits()) text += contents.split(request.split_directory);
-  if (!request.symbols && !request.lists_code()) return text;
+  if (!request.shows_images()) return text;
   for (const Image& image : contents.images()) {
     text += image.heading;
     if (request.symbols && image.elf) text += symbol_table(*image.elf);
+    if (request.migration && image.elf) text += migration_table(*image.elf);
     if (request.lists_code()) text += listing(image, request.listing);
   }
   return text;
 }
 
 void run(const Request& request) {
-  if (!request.lists_code() && !request.symbols && !request.sectors && !request.splits()) {
+  if (!request.shows_images() && !request.sectors && !request.splits()) {
     isa::fail("say what to show, such as -d or -t; see xobjdump --help");
   }
   std::string text;
@@ -67,6 +71,8 @@ int main(int argc, char** argv) try {
   app.add_flag("-D,--disassemble-all", request.listing.data, "Disassemble the code, and list the data");
   app.add_flag("-S,--source", request.listing.source, "Disassemble the code under its source lines");
   app.add_flag("-t,--syms", request.symbols, "List the symbols");
+  app.add_flag("--migration", request.migration,
+               "List where a thread can migrate, and its live values there");
   app.add_flag("--sector-info", request.sectors, "List the sectors of an XE file");
   app.add_flag("-s,--split", request.split, "Write each image and description in an XE file to its own file");
   app.add_option("--split-dir", request.split_directory, "Where --split writes");

@@ -48,19 +48,27 @@ Archive::Archive(const std::string& path) : path_(path), elf_(open_mapped(path))
 
 // For an archive that was made without an index.
 void Archive::index_members() {
+  for (const MemberId id : members()) {
+    const Member next = member(id);
+    for (const Symbol& symbol : read_object(next.bytes, next.name).symbols) {
+      const bool exported =
+          symbol.binding != Symbol::Binding::local && symbol.definition != Symbol::Definition::none;
+      if (exported) index_.emplace(symbol.name, id);
+    }
+  }
+}
+
+std::vector<Archive::MemberId> Archive::members() const {
+  std::vector<MemberId> ids;
   std::size_t size = 0;
   const char* file = elf_rawfile(elf_.get(), &size);
   for (MemberId id = SARMAG; id < size;) {
-    const Member next = member(id);
-    if (file[id] != '/' || std::isdigit(file[id + 1]) != 0) {  // not the index or the table of long names
-      for (const Symbol& symbol : read_object(next.bytes, next.name).symbols) {
-        const bool exported =
-            symbol.binding != Symbol::Binding::local && symbol.definition != Symbol::Definition::none;
-        if (exported) index_.emplace(symbol.name, id);
-      }
-    }
-    id += sizeof(ar_hdr) + next.bytes.size() + next.bytes.size() % 2;
+    const std::size_t bytes = member(id).bytes.size();
+    // Neither the index nor the table of long names is a member.
+    if (file[id] != '/' || std::isdigit(file[id + 1]) != 0) ids.push_back(id);
+    id += sizeof(ar_hdr) + bytes + bytes % 2;
   }
+  return ids;
 }
 
 std::optional<Archive::MemberId> Archive::find(std::string_view symbol) const {

@@ -29,6 +29,7 @@ class Archive {
 
   // The first member that defines the symbol.
   std::optional<MemberId> find(std::string_view symbol) const;
+  std::vector<MemberId> members() const;
   Member member(MemberId id) const;
 
   // Whether the file starts as an archive does.
