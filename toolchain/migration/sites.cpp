@@ -1,0 +1,269 @@
+// LLVM 14 can make stack maps for neither instruction set, so we make the code say where its values are. Each
+// word that is live across a site passes through two pieces of empty inline assembly:
+//
+//     held = asm("", value)            the code generator can no longer see what it is, so it must keep it
+//     call                             in a register that the callee preserves, or in the frame
+//     value = asm("label.$0:", held)   and the label shows which register it arrives in
+//
+// All later code uses the result of the second, so nothing computed before the call is needed after it. Both
+// code generators are given the same list of words, and proof.cpp finds their places and checks that nothing
+// else is live.
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "toolchain/migration/passes.hpp"
+
+using namespace llvm;
+
+namespace toolchain::migration {
+namespace {
+
+// A site's call ends its block. Its markers have the next block to themselves, because the code generator
+// works a block at a time.
+struct Suspension {
+  CallBase* call;
+  BasicBlock* after;
+  std::vector<Value*> live;
+};
+
+std::vector<Suspension> split_at_sites(Function& twin) {
+  std::vector<Suspension> suspensions;
+  for (CallBase* const call : all<CallBase>(twin)) {
+    if (!is_site(*call)) continue;
+    BasicBlock* const after = call->getParent()->splitBasicBlock(call->getNextNode());
+    after->splitBasicBlock(&after->front());
+    suspensions.push_back({call, after});
+  }
+  return suspensions;
+}
+
+// Where a use needs its value: for a phi, that is at the end of the block that the value comes from.
+Instruction* point_of(const Use& use) {
+  auto* const user = cast<Instruction>(use.getUser());
+  const auto* const phi = dyn_cast<PHINode>(user);
+  return phi ? phi->getIncomingBlock(use)->getTerminator() : user;
+}
+
+// A phi must have one value for all its edges from one block.
+void replace_use(Use& use, Value* value) {
+  if (auto* const phi = dyn_cast<PHINode>(use.getUser()))
+    phi->setIncomingValueForBlock(phi->getIncomingBlock(use), value);
+  use = value;
+}
+
+// Addresses are worked out again where they are used. That saves live values, but it is also a matter of
+// correctness: the optimiser may form an address that lies far outside its object, and such a pointer could
+// not be corrected.
+void recompute_addresses(Function& twin, const ValueSet& into_stack) {
+  const auto is_address = [&](const Value* value) {
+    if (isa<BitCastInst>(value)) return value->getType()->isPointerTy();
+    const auto* const element = dyn_cast<GetElementPtrInst>(value);
+    return element && (element->hasAllConstantIndices() || into_stack.count(element));
+  };
+  SetVector<Instruction*> addresses;
+  std::vector<Use*> uses;
+  for (Instruction* const instruction : all<Instruction>(twin)) {
+    if (is_address(instruction)) {
+      addresses.insert(instruction);
+    } else {
+      for (Use& use : instruction->operands()) uses.push_back(&use);
+    }
+  }
+  for (Use* use : uses) {
+    while (addresses.contains(dyn_cast<Instruction>(use->get()))) {
+      Instruction* const copy = cast<Instruction>(use->get())->clone();
+      copy->insertBefore(point_of(*use));
+      replace_use(*use, copy);
+      use = &copy->getOperandUse(0);
+    }
+  }
+  for (Instruction* const address : addresses) address->dropAllReferences();
+  for (Instruction* const address : addresses) address->eraseFromParent();
+}
+
+BasicBlock* home_of(Value& value, Function& twin) {
+  return isa<Argument>(value) ? &twin.front() : cast<Instruction>(value).getParent();
+}
+
+// The blocks at whose start the value is live.
+SetVector<BasicBlock*> live_into(Value& value, Function& twin) {
+  BasicBlock* const home = home_of(value, twin);
+  SetVector<BasicBlock*> blocks;
+  const auto reach = [&](BasicBlock* block) { return block != home && blocks.insert(block); };
+  for (const Use& use : value.uses()) reach(point_of(use)->getParent());
+  for (std::size_t next = 0; next < blocks.size(); ++next)
+    for (BasicBlock* const before : predecessors(blocks[next])) reach(before);
+  return blocks;
+}
+
+// Fills in each list of live values, with those that may point into the stack first, and returns them all.
+SetVector<Value*> find_live_values(Function& twin, std::vector<Suspension>& suspensions,
+                                   const ValueSet& into_stack) {
+  DenseMap<BasicBlock*, Suspension*> resuming_at;
+  for (Suspension& suspension : suspensions) resuming_at[suspension.after] = &suspension;
+  std::vector<Value*> values;
+  for (Argument& argument : twin.args()) values.push_back(&argument);
+  for (Instruction* const instruction : all<Instruction>(twin))
+    if (!isa<AllocaInst>(instruction)) values.push_back(instruction);
+  std::stable_partition(values.begin(), values.end(), [&](Value* value) { return into_stack.count(value); });
+
+  SetVector<Value*> live;
+  for (Value* const value : values) {
+    for (BasicBlock* const block : live_into(*value, twin)) {
+      Suspension* const suspension = resuming_at.lookup(block);
+      if (!suspension || suspension->call == value) continue;
+      suspension->live.push_back(value);
+      live.insert(value);
+    }
+  }
+  return live;
+}
+
+// Each site gives the value a new definition. A variable makes that easy to say, and is later promoted.
+AllocaInst* make_variable(Value& value, Function& twin) {
+  auto* const variable = new AllocaInst(value.getType(), 0, "", &twin.front().front());
+  BasicBlock* const home = home_of(value, twin);
+  std::vector<Use*> distant;
+  for (Use& use : value.uses())
+    if (point_of(use)->getParent() != home) distant.push_back(&use);
+  for (Use* const use : distant)
+    replace_use(*use, new LoadInst(value.getType(), variable, "", point_of(*use)));
+
+  Instruction* next = isa<Argument>(value) ? variable->getNextNode() : cast<Instruction>(value).getNextNode();
+  if (isa<PHINode>(next)) next = home->getFirstNonPHI();
+  new StoreInst(&value, variable, next);
+  return variable;
+}
+
+CallInst* marker(IRBuilder<>& builder, const std::string& text, Value* operand, bool redefines) {
+  Type* const result = redefines ? operand->getType() : builder.getVoidTy();
+  FunctionType* const type =
+      operand ? FunctionType::get(result, {operand->getType()}, false) : FunctionType::get(result, false);
+  InlineAsm* const assembly = InlineAsm::get(type, text, redefines ? "=r,0" : operand ? "r" : "", true);
+  CallInst* const call = operand ? builder.CreateCall(assembly, operand) : builder.CreateCall(assembly);
+  call->setConvergent();  // which forbids copying it
+  return call;
+}
+
+// Takes values of any type apart into words, and puts them together again.
+class Words {
+ public:
+  explicit Words(IRBuilder<>& builder) : builder_(builder) {}
+
+  void split(Value* value, std::vector<Value*>& words) {
+    Type* const type = value->getType();
+    if (type->isPointerTy()) return words.push_back(value);
+    if (type->isAggregateType()) {
+      for (unsigned i = 0; i < members(type); ++i) split(builder_.CreateExtractValue(value, i), words);
+      return;
+    }
+    Value* const bits = builder_.CreateZExt(builder_.CreateBitCast(value, exact(type)), rounded(type));
+    for (unsigned shift = 0; shift < rounded(type)->getBitWidth(); shift += 32)
+      words.push_back(
+          builder_.CreateTrunc(shift ? builder_.CreateLShr(bits, shift) : bits, builder_.getInt32Ty()));
+  }
+
+  Value* join(Type* type, Value* const*& word) {
+    if (type->isPointerTy()) return *word++;
+    if (type->isAggregateType()) {
+      Value* whole = Constant::getNullValue(type);
+      for (unsigned i = 0; i < members(type); ++i)
+        whole = builder_.CreateInsertValue(whole, join(ExtractValueInst::getIndexedType(type, i), word), i);
+      return whole;
+    }
+    Value* bits = builder_.CreateZExt(*word++, rounded(type));
+    for (unsigned shift = 32; shift < rounded(type)->getBitWidth(); shift += 32)
+      bits = builder_.CreateOr(bits, builder_.CreateShl(builder_.CreateZExt(*word++, rounded(type)), shift));
+    return builder_.CreateBitCast(builder_.CreateTrunc(bits, exact(type)), type);
+  }
+
+ private:
+  static unsigned members(Type* type) {
+    return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
+  }
+  IntegerType* exact(Type* type) { return builder_.getIntNTy(type->getPrimitiveSizeInBits()); }
+  IntegerType* rounded(Type* type) { return builder_.getIntNTy(alignTo(type->getPrimitiveSizeInBits(), 32)); }
+
+  IRBuilder<>& builder_;
+};
+
+using Variables = DenseMap<Value*, AllocaInst*>;
+
+// Returns the markers that come before the call.
+std::vector<Value*> add_markers(const Suspension& suspension, const Variables& variables, std::size_t number,
+                                Site& site) {
+  IRBuilder<> builder(suspension.call);
+  Words words(builder);
+  std::vector<Value*> held;
+  for (Value* const value : suspension.live) {
+    words.split(builder.CreateLoad(value->getType(), variables.lookup(value)), held);
+    site.values.resize(held.size(), source_name(*value));
+  }
+  for (Value*& word : held) word = marker(builder, "", word, true);
+
+  builder.SetInsertPoint(suspension.after->getTerminator());
+  builder.SetCurrentDebugLocation(suspension.call->getDebugLoc());
+  marker(builder, fmt::format("{}{}:", site_marker, number), nullptr, false);
+  std::vector<Value*> arrived;
+  for (Value* const word : held)
+    arrived.push_back(
+        marker(builder, fmt::format("{}{}.{}.$0:", value_marker, number, arrived.size()), word, true));
+  Value* const* word = arrived.data();
+  for (Value* const value : suspension.live)
+    builder.CreateStore(words.join(value->getType(), word), variables.lookup(value));
+  return held;
+}
+
+// A word that comes straight from another site's marker is opaque already.
+void drop_needless(const std::vector<Value*>& holds) {
+  for (Value* const word : holds) {
+    auto* const hold = cast<CallInst>(word);
+    const auto* const source = dyn_cast<CallInst>(hold->getArgOperand(0));
+    if (!source || !source->isInlineAsm() || !source->isConvergent()) continue;
+    hold->replaceAllUsesWith(hold->getArgOperand(0));
+    hold->eraseFromParent();
+  }
+}
+
+// For an undefined operand the code generator reads any register, which would then seem to be live.
+void define_the_undefined(Function& twin) {
+  for (Instruction* const instruction : all<Instruction>(twin))
+    for (Use& use : instruction->operands())
+      if (isa<UndefValue>(use)) use = Constant::getNullValue(use->getType());
+}
+
+}  // namespace
+
+void mark_sites(Function& twin, const Site& shared, const ValueSet& into_stack, std::vector<Site>& sites) {
+  for (AllocaInst* const block : all<AllocaInst>(twin)) {
+    IRBuilder<> builder(block->getNextNode());
+    marker(builder, std::string(locals_marker) + "${:uid}.$0:", block, false);
+  }
+  for (UnreachableInst* const end : all<UnreachableInst>(twin)) {
+    IRBuilder<> builder(end);
+    marker(builder, std::string(stop_marker) + "${:uid}:", nullptr, false);
+  }
+  std::vector<Suspension> suspensions = split_at_sites(twin);
+  recompute_addresses(twin, into_stack);
+  Variables variables;
+  std::vector<AllocaInst*> in_order;
+  for (Value* const value : find_live_values(twin, suspensions, into_stack))
+    variables[value] = in_order.emplace_back(make_variable(*value, twin));
+
+  std::vector<Value*> holds;
+  for (const Suspension& suspension : suspensions) {
+    Site site = shared;
+    site.position = position(*suspension.call);
+    site.pointers = count_if(suspension.live, [&](Value* value) { return into_stack.count(value); });
+    site.result_is_pointer = into_stack.count(suspension.call);
+    append_range(holds, add_markers(suspension, variables, sites.size(), site));
+    sites.push_back(std::move(site));
+  }
+  DominatorTree dominators(twin);
+  PromoteMemToReg(in_order, dominators);
+  drop_needless(holds);
+  define_the_undefined(twin);
+}
+
+}  // namespace toolchain::migration

@@ -1,0 +1,250 @@
+// One optimised module becomes the code of both cores, so they agree on every type, global and live value.
+// The module keeps XCore's data layout even when RV32 code is made from it: 64-bit types are aligned to a
+// word in memory, and also among a call's arguments, which are therefore the same run of words on both.
+#include "toolchain/migration/translate.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/OptBisect.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "toolchain/migration/passes.hpp"
+
+using namespace llvm;
+
+namespace toolchain::migration {
+namespace {
+
+// Keeps twins from the passes that would carry values or addresses across a site behind the markers' backs.
+class TwinGate : public OptPassGate {
+ public:
+  bool isEnabled() const override { return true; }
+
+  bool shouldRunPass(const Pass* pass, StringRef subject) override {
+    const StringRef name = pass->getPassName();
+    if (name == "Loop Strength Reduction") {
+      const LoopInfo& loops = pass->getAnalysis<LoopInfoWrapperPass>().getLoopInfo();
+      return !(*loops.begin())->getHeader()->getParent()->hasFnAttribute(movable_attribute);
+    }
+    constexpr StringLiteral unsafe[] = {"CodeGen Prepare",      "Constant Hoisting", "Invariant Code Motion",
+                                        "Common Subexpression", "code sinking",      "Tail Duplication",
+                                        "Shrink Wrapping",      "Machine Sink"};
+    return !subject.endswith((movable_suffix + ")").str()) ||
+           none_of(unsafe, [&](StringRef part) { return name.contains(part); });
+  }
+};
+
+// LLVM cannot be unwound, so its errors are kept until it returns.
+void keep_error(const DiagnosticInfo& diagnostic, void* errors) {
+  if (diagnostic.getSeverity() != DS_Error) return;
+  raw_string_ostream stream(*static_cast<std::string*>(errors));
+  DiagnosticPrinterRawOStream printer(stream);
+  diagnostic.print(printer);
+}
+
+std::unique_ptr<Module> load(const IrFile& file, LLVMContext& context) {
+  auto module = parseBitcodeFile(MemoryBufferRef(toStringRef(file.bitcode), file.name), context);
+  if (!module) isa::fail("{}: {}", file.name, toString(module.takeError()));
+  for (Function& function : **module)
+    if (file.points && !function.isDeclaration()) function.addFnAttr(points_attribute);
+  return std::move(*module);
+}
+
+bool is_needed(const Module& member, const Module& program, const Request& request) {
+  return any_of(member.global_values(), [&](const GlobalValue& offered) {
+    const std::string name = offered.getName().str();
+    if (offered.isDeclaration() || offered.hasLocalLinkage() || request.defined_elsewhere.contains(name))
+      return false;
+    const GlobalValue* const known = program.getNamedValue(name);
+    if (known && !known->hasLocalLinkage()) return known->isDeclaration() && !known->hasExternalWeakLinkage();
+    return name == "main" || request.needed_elsewhere.contains(name);
+  });
+}
+
+std::unique_ptr<Module> link_files(const Request& request, LLVMContext& context, const std::string& errors) {
+  auto program = std::make_unique<Module>("program", context);
+  program->setTargetTriple("xcore");
+  Linker linker(*program);
+  const auto add = [&](std::unique_ptr<Module> module) {
+    const std::string name = module->getModuleIdentifier();
+    if (linker.linkInModule(std::move(module))) isa::fail("{}: {}", name, errors);
+  };
+  for (const IrFile& file : request.files) add(load(file, context));
+
+  std::vector<std::unique_ptr<Module>> members;
+  for (const IrFile& file : request.members) members.push_back(load(file, context));
+  const auto wanted = [&](const std::unique_ptr<Module>& member) {
+    return member && is_needed(*member, *program, request);
+  };
+  for (auto next = find_if(members, wanted); next != members.end(); next = find_if(members, wanted))
+    add(std::move(*next));
+
+  for (GlobalAlias& alias : program->aliases()) alias.replaceAllUsesWith(alias.getAliasee());
+  for (Function& function : *program)
+    if (function.isWeakForLinker() && request.defined_elsewhere.contains(function.getName().str()))
+      function.deleteBody();
+  for (GlobalVariable& variable : program->globals())
+    if (!variable.hasName()) variable.setName("unnamed");
+  return program;
+}
+
+void make_movable(Module& program, Translation& result) {
+  const std::vector<Function*> twins = make_movable_twins(program, result.warnings);
+  if (twins.empty()) return;
+  ValueSet into_stack;
+  const std::vector<Site> shared = lay_out_frames(program, twins, into_stack);
+  for (std::size_t i = 0; i < twins.size(); ++i) mark_sites(*twins[i], shared[i], into_stack, result.sites);
+}
+
+void drop_unused(Module& program, const Request& request) {
+  const auto is_debugged = [](const IrFile& file) { return file.debug; };
+  if (none_of(request.files, is_debugged) && none_of(request.members, is_debugged))
+    stripNonLineTableDebugInfo(program);
+  legacy::PassManager passes;
+  passes.add(createGlobalDCEPass());
+  passes.run(program);
+  for (Function& function : program) function.removeDeadConstantUsers();
+}
+
+// The functions that can run on RV32 and that RV32 code may call.
+SetVector<Function*> rv32_functions(Module& program, const Request& request, bool anything_moves) {
+  SetVector<Function*> chosen;
+  std::set<Function*> seen;
+  const auto consider = [&](Function* function) {
+    if (!function || function->isDeclaration() || !seen.insert(function).second) return;
+    if (function->hasFnAttribute(movable_attribute) || !obstacle_to_rv32(*function)) chosen.insert(function);
+  };
+  for (Function& function : program) {
+    const bool replaces_library = !request.is_library && request.in_library(function.getName().str());
+    const bool is_entry =
+        function.hasFnAttribute(movable_attribute) || replaces_library || address_is_taken(function);
+    if (request.is_library || (anything_moves && is_entry)) consider(&function);
+  }
+  for (std::size_t next = 0; next < chosen.size(); ++next)
+    for (const CallBase* const call : all<CallBase>(*chosen[next])) consider(direct_callee(*call));
+  return chosen;
+}
+
+void describe_functions(Module& program, const SetVector<Function*>& on_rv32, Translation& result) {
+  const auto add_without_rv32 = [&](const GlobalValue& function) {
+    using enum Binding;
+    result.without_rv32[function.getName().str()] = function.hasLocalLinkage()   ? local
+                                                    : function.isWeakForLinker() ? weak
+                                                                                 : global;
+  };
+  for (const GlobalAlias& alias : program.aliases())
+    if (alias.getValueType()->isFunctionTy()) add_without_rv32(alias);
+  for (Function& function : program) {
+    if (function.isDeclaration()) continue;
+    if (!on_rv32.contains(&function)) {
+      add_without_rv32(function);
+    } else if (address_is_taken(function) && !function.hasFnAttribute(movable_attribute)) {
+      const Function* const twin = program.getFunction((function.getName() + movable_suffix).str());
+      result.pointer_targets.push_back({function.getName().str(), twin ? twin->getName().str() : ""});
+    }
+  }
+}
+
+// The same functions, and of everything else only the names.
+std::unique_ptr<Module> rv32_module(Module& program, const SetVector<Function*>& on_rv32) {
+  ValueToValueMapTy copies;
+  std::unique_ptr<Module> module = CloneModule(program, copies, [&](const GlobalValue* global) {
+    return on_rv32.contains(const_cast<Function*>(dyn_cast<Function>(global)));
+  });
+  module->setTargetTriple("riscv32");
+  module->setModuleInlineAsm("");
+  stripNonLineTableDebugInfo(*module);
+  for (const GlobalVariable& variable : program.globals()) {
+    auto* const copy = cast<GlobalVariable>(copies[&variable]);
+    if (variable.hasPrivateLinkage()) copy->setName("\1.L" + variable.getName());
+    if (variable.hasAppendingLinkage()) copy->eraseFromParent();
+  }
+  for (Function* const function : on_rv32) adapt_to_rv32(*cast<Function>(copies[function]), program);
+  for (Function& function : *module) function.setCallingConv(CallingConv::C);
+  return module;
+}
+
+void settle_isa(Module& module, unsigned number) {
+  Function* const placeholder = module.getFunction(this_isa);
+  if (!placeholder) return;
+  for (User* const call : make_early_inc_range(placeholder->users())) {
+    call->replaceAllUsesWith(ConstantInt::get(call->getType(), number));
+    cast<Instruction>(call)->eraseFromParent();
+  }
+}
+
+std::string generate(Module& module, const char* features, CodeModel::Model model) {
+  std::string trouble;
+  raw_string_ostream faults(trouble);
+  if (verifyModule(module, &faults)) isa::fail("internal error: the program is no longer sound: {}", trouble);
+  TargetOptions options;
+  options.DisableIntegratedAS = true;
+  const std::unique_ptr<TargetMachine> machine(
+      TargetRegistry::lookupTarget(module.getTargetTriple(), trouble)
+          ->createTargetMachine(module.getTargetTriple(), "", features, options, Reloc::Static, model));
+  SmallString<0> text;
+  raw_svector_ostream stream(text);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
+  machine->addPassesToEmitFile(passes, stream, nullptr, CGFT_AssemblyFile);
+  passes.run(module);
+  return text.str().str();
+}
+
+void start_llvm() {
+  LLVMInitializeXCoreTargetInfo();
+  LLVMInitializeXCoreTarget();
+  LLVMInitializeXCoreTargetMC();
+  LLVMInitializeXCoreAsmPrinter();
+  LLVMInitializeRISCVTargetInfo();
+  LLVMInitializeRISCVTarget();
+  LLVMInitializeRISCVTargetMC();
+  LLVMInitializeRISCVAsmPrinter();
+  cl::Option& no_aliases = *cl::getRegisteredOptions()["riscv-no-aliases"];
+  if (no_aliases.getNumOccurrences() == 0) no_aliases.addOccurrence(0, no_aliases.ArgStr, "true");
+}
+
+}  // namespace
+
+Translation translate(const Request& request) {
+  start_llvm();
+  std::string errors;
+  TwinGate gate;
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(keep_error, &errors);
+  context.setOptPassGate(gate);
+
+  Translation result;
+  const std::unique_ptr<Module> program = link_files(request, context, errors);
+  if (program->empty() && program->global_empty() && program->getModuleInlineAsm().empty()) return {};
+  if (!request.is_library) make_movable(*program, result);
+  drop_unused(*program, request);
+  const SetVector<Function*> on_rv32 = rv32_functions(*program, request, !result.sites.empty());
+  describe_functions(*program, on_rv32, result);
+
+  if (!on_rv32.empty()) {
+    const std::unique_ptr<Module> rv32 = rv32_module(*program, on_rv32);
+    settle_isa(*rv32, isa::rv32_side);
+    result.rv32 = generate(*rv32, "+m", CodeModel::Small);
+  }
+  if (request.rv32_only)
+    for (Function* const function : on_rv32) function->deleteBody();
+  settle_isa(*program, isa::xs1_side);
+  result.xs1 = generate(*program, "", program->getCodeModel().getValueOr(CodeModel::Small));
+  if (!errors.empty()) isa::fail("{}", errors);
+  return result;
+}
+
+}  // namespace toolchain::migration

@@ -1,0 +1,236 @@
+// Which functions get a movable twin: those that lie on a chain of calls from a thread's root to a migration
+// point, with no obstacle on the way. The roots are `main` and the jobs of a `par`. All other code stays as
+// it is, and so pays nothing.
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicsXCore.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <map>
+
+#include "toolchain/migration/passes.hpp"
+
+using namespace llvm;
+
+namespace toolchain::migration {
+namespace {
+
+using Functions = SetVector<Function*>;
+
+bool is_root(const Function& function) {
+  return !function.isDeclaration() &&
+         (function.getName() == "main" || function.getName().startswith("__xcore_job_"));
+}
+
+// An indirect call that this leaves out still works: it runs the plain form.
+bool could_be_target(const CallBase& call, const Function& function) {
+  return function.isVarArg() ? call.arg_size() >= function.arg_size()
+                             : call.arg_size() == function.arg_size();
+}
+
+// The call graph, among the functions that can reach a migration point.
+class Reach {
+ public:
+  Reach(Module& program, const std::map<Function*, Obstacle>& pinned, Functions points) {
+    std::map<Function*, Functions> callers;
+    std::vector<CallBase*> indirect;
+    for (Function& function : program) {
+      if (pinned.contains(&function)) continue;
+      for (CallBase* const call : all<CallBase>(function)) {
+        if (is_indirect(*call)) indirect.push_back(call);
+        if (direct_callee(*call)) callers[direct_callee(*call)].insert(&function);
+      }
+    }
+    reaching_ = std::move(points);
+    for (std::size_t next = 0; next < reaching_.size(); ++next) {
+      Function* const function = reaching_[next];
+      reaching_.set_union(callers[function]);
+      if (is_root(*function) || !address_is_taken(*function)) continue;
+      by_pointer_.push_back(function);
+      for (CallBase* const call : indirect)
+        if (could_be_target(*call, *function)) reaching_.insert(call->getFunction());
+    }
+  }
+
+  bool includes(Function* function) const { return reaching_.contains(function); }
+
+  std::vector<Function*> targets(const CallBase& call) const {
+    if (includes(direct_callee(call))) return {direct_callee(call)};
+    std::vector<Function*> found;
+    if (is_indirect(call))
+      copy_if(by_pointer_, std::back_inserter(found), [&](Function* f) { return could_be_target(call, *f); });
+    return found;
+  }
+
+ private:
+  Functions reaching_;
+  std::vector<Function*> by_pointer_;
+};
+
+// Without this, all code compiled at -O0 would store each pointer that it is given, and every local whose
+// address is taken would have to go on the data stack.
+void keep_variables_in_registers(Function& function) {
+  if (!function.hasOptNone() || function.callsFunctionThatReturnsTwice()) return;
+  EliminateUnreachableBlocks(function);
+  DominatorTree dominators(function);
+  std::vector<AllocaInst*> variables = all<AllocaInst>(function);
+  erase_if(variables, [](AllocaInst* v) { return !v->isStaticAlloca() || !isAllocaPromotable(v); });
+  PromoteMemToReg(variables, dominators);
+}
+
+// `migrate` is written in assembly. A pointer to it points to a function that calls it, which can have a
+// twin.
+void wrap_pointers_to(Function& migrate) {
+  if (!address_is_taken(migrate)) return;
+  Function* const wrapper = Function::Create(migrate.getFunctionType(), GlobalValue::InternalLinkage,
+                                             "migrate.by_pointer", migrate.getParent());
+  migrate.replaceAllUsesWith(wrapper);
+  IRBuilder<> builder(BasicBlock::Create(migrate.getContext(), "", wrapper));
+  std::vector<Value*> arguments;
+  for (Argument& argument : wrapper->args()) arguments.push_back(&argument);
+  builder.CreateRet(builder.CreateCall(&migrate, arguments));
+}
+
+void warn_of_obstacles(Module& program, const std::map<Function*, Obstacle>& pinned, const Reach& reach,
+                       std::vector<std::string>& warnings) {
+  for (Function& function : program) {
+    const auto found = pinned.find(&function);
+    if (found == pinned.end()) continue;
+    for (const CallBase* const call : all<CallBase>(function)) {
+      if (!reach.includes(direct_callee(*call))) continue;
+      warnings.push_back(fmt::format(
+          "{}: warning: during this call migrate() will return MIGRATE_PINNED, because '{}' has {} at {}",
+          position(*call), function.getName().str(), found->second.what, position(*found->second.where)));
+      break;
+    }
+  }
+}
+
+// if (__migrate_wanted[this thread] != this ISA) __migrate_point();
+void add_point(Instruction* before) {
+  IRBuilder<> builder(before);
+  if (DISubprogram* const scope = before->getFunction()->getSubprogram(); scope && !before->getDebugLoc())
+    builder.SetCurrentDebugLocation(DILocation::get(before->getContext(), scope->getLine(), 0, scope));
+  Type* const word = builder.getInt32Ty();
+  Type* const table_type = ArrayType::get(word, 8);
+  Value* const table = before->getModule()->getOrInsertGlobal("__migrate_wanted", table_type);
+  Value* const thread = builder.CreateIntrinsic(Intrinsic::xcore_getid, {}, {});
+  Value* const entry = builder.CreateGEP(table_type, table, {builder.getInt32(0), thread});
+  Value* const wanted = builder.CreateLoad(word, entry, /*isVolatile=*/true);
+  Value* const asked = builder.CreateICmpNE(wanted, call_runtime(builder, this_isa, word));
+
+  const DebugLoc place = builder.getCurrentDebugLocation();
+  MDNode* const seldom = MDBuilder(before->getContext()).createBranchWeights(1, 1000);
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(asked, before, false, seldom));
+  builder.SetCurrentDebugLocation(place);
+  call_runtime(builder, "__migrate_point", builder.getVoidTy())
+      ->addFnAttr(Attribute::get(before->getContext(), site_attribute));
+}
+
+void add_points(Function& twin) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(twin, back_edges);
+  SetVector<BasicBlock*> loops;
+  for (const auto& edge : back_edges) loops.insert(const_cast<BasicBlock*>(edge.second));
+  for (BasicBlock* const loop : loops) add_point(loop->getFirstNonPHIOrDbg());
+
+  // An alloca outside the first block would be made at run time.
+  for (AllocaInst* const local : all<AllocaInst>(twin))
+    if (local->isStaticAlloca() && local != &twin.front().front()) local->moveBefore(&twin.front().front());
+  const auto is_code = [](const Instruction& i) {
+    return !isa<DbgInfoIntrinsic>(i) && !(isa<AllocaInst>(i) && cast<AllocaInst>(i).isStaticAlloca());
+  };
+  add_point(&*find_if(twin.front(), is_code));
+}
+
+Function* make_twin(Function& function) {
+  const std::string name = (function.getName() + movable_suffix).str();
+  if (function.isDeclaration())
+    return Function::Create(function.getFunctionType(), GlobalValue::ExternalLinkage, name,
+                            function.getParent());
+  ValueToValueMapTy copies;
+  Function* const twin = CloneFunction(&function, copies);
+  twin->setName(name);
+  twin->setLinkage(GlobalValue::ExternalLinkage);
+  twin->setSection("");
+  twin->setAttributes(twin->getAttributes().removeFnAttributes(twin->getContext()));
+  twin->addFnAttr(movable_attribute);
+  twin->addFnAttr("no-jump-tables", "true");  // so that the proof can follow every branch
+  EliminateUnreachableBlocks(*twin);
+  return twin;
+}
+
+void call_twins(Function& twin, const Reach& reach, const std::map<Function*, Function*>& twins) {
+  for (CallBase* const call : all<CallBase>(twin)) {
+    if (reach.targets(*call).empty()) continue;
+    Value* const callee = call->getCalledOperand();
+    IRBuilder<> builder(call);
+    call->setCalledOperand(is_indirect(*call)
+                               ? call_runtime(builder, "__migrate_entry", callee->getType(), {callee})
+                               : builder.CreateBitCast(twins.at(direct_callee(*call)), callee->getType()));
+    call->setAttributes(call->getAttributes().removeFnAttributes(twin.getContext()));
+    call->addFnAttr(Attribute::get(twin.getContext(), site_attribute));
+    cast<CallInst>(call)->setTailCallKind(CallInst::TCK_NoTail);
+  }
+}
+
+// The plain form of a root becomes: return __migrate_root(first, second, third argument, twin).
+void start_in_twin(Function& root, Function& twin) {
+  const GlobalValue::LinkageTypes linkage = root.getLinkage();
+  root.deleteBody();
+  root.setLinkage(linkage);
+  root.setAttributes({});
+  IRBuilder<> builder(BasicBlock::Create(root.getContext(), "", &root));
+  std::vector<Value*> arguments;
+  for (unsigned i = 0; i < 3; ++i)
+    arguments.push_back(i < root.arg_size() ? static_cast<Value*>(root.getArg(i)) : builder.getInt32(0));
+  arguments.push_back(&twin);
+  Value* const result = call_runtime(builder, "__migrate_root", root.getReturnType(), arguments);
+  root.getReturnType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(result);
+}
+
+}  // namespace
+
+std::vector<Function*> make_movable_twins(Module& program, std::vector<std::string>& warnings) {
+  Functions points;
+  if (Function* const migrate = program.getFunction("migrate"); migrate && migrate->isDeclaration()) {
+    wrap_pointers_to(*migrate);
+    points.insert(migrate);
+  }
+  const auto has_points = [](const Function& function) { return function.hasFnAttribute(points_attribute); };
+  if (points.empty() && none_of(program, has_points)) return {};
+
+  std::map<Function*, Obstacle> pinned;
+  for (Function& function : program) {
+    if (function.isDeclaration()) continue;
+    keep_variables_in_registers(function);
+    if (const auto obstacle = obstacle_to_moving(function)) pinned.emplace(&function, *obstacle);
+  }
+  warn_of_obstacles(program, pinned, Reach(program, pinned, points), warnings);
+  for (Function& function : program)
+    if (has_points(function) && !pinned.contains(&function)) points.insert(&function);
+  const Reach reach(program, pinned, points);
+
+  Functions movable;
+  for (Function& function : program)
+    if (is_root(function) && reach.includes(&function)) movable.insert(&function);
+  for (std::size_t next = 0; next < movable.size(); ++next)
+    for (const CallBase* const call : all<CallBase>(*movable[next])) movable.set_union(reach.targets(*call));
+
+  std::map<Function*, Function*> twin_of;
+  for (Function* const function : movable) twin_of[function] = make_twin(*function);
+  std::vector<Function*> twins;
+  for (Function* const function : movable) {
+    if (function->isDeclaration()) continue;
+    Function& twin = *twins.emplace_back(twin_of[function]);
+    call_twins(twin, reach, twin_of);
+    if (has_points(*function)) add_points(twin);
+    if (is_root(*function)) start_in_twin(*function, twin);
+  }
+  return twins;
+}
+
+}  // namespace toolchain::migration
