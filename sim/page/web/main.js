@@ -141,8 +141,8 @@ document.onkeydown = (event) => {
 byId('zoom-in').onclick = keys['+'];
 byId('zoom-out').onclick = keys['-'];
 byId('zoom-all').onclick = keys['0'];
-byId('earlier').onclick = () => goTo(pipeline.cycleAfter(-20));
-byId('later').onclick = () => goTo(pipeline.cycleAfter(20));
+byId('earlier').onclick = () => goTo(pipeline.cycleAfter(-15));
+byId('later').onclick = () => goTo(pipeline.cycleAfter(15));
 byId('measure').onchange = () => flameGraph.draw();
 cursorBox.onchange = () => goTo(Number(cursorBox.value.replace(/\D/g, '')));
 tileBox.onchange = () => show({tile: tileBox.selectedIndex});

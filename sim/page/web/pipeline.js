@@ -13,7 +13,7 @@ function slotText({kind}, instruction) {
 
 class Pipeline {
   constructor() {
-    this.rows = 28;
+    this.rows = 20;
     /** @type {Slot[][]} */
     this.slotsOfTile = run.tiles.map(() => []);
     /** The cycles of which the slots were left out. */
@@ -72,6 +72,8 @@ class Pipeline {
       row.classList.toggle('after-gap', wait > depth + 1);
       row.classList.toggle('chosen', first + index === chosen);
     });
+    table.style.setProperty('--cycle', `${100 / Math.max(32, column + depth + 1)}%`);
+    table.classList.toggle('crowded', column > 70);
   }
 
   /** @type {(table: Element, slot: Slot, column: number, depth: number) => HTMLElement} */
@@ -84,7 +86,7 @@ class Pipeline {
     append(row, 'td', slotText(slot, run.texts[instruction]), 'what');
     append(row, 'td', isRv32 ? 'RV32' : `${slot.buffered}`).title = 'Words in the instruction buffer after this slot';
     const stages = append(row, 'td', '', 'stages');
-    stages.style.paddingLeft = `${12 * column}px`;
+    stages.style.setProperty('--column', `${column}`);
     for (let stage = 1; stage <= (isRv32 ? 1 : depth); ++stage) append(stages, 'span', stage.toString(17));
     return row;
   }
