@@ -3,6 +3,7 @@
 // of no interest.
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/lock.h>
 
 // The compiler does not let its own built-in names be declared, hence the labels.
@@ -49,3 +50,39 @@ OPERATIONS(uint8_t, 1)
 OPERATIONS(uint16_t, 2)
 OPERATIONS(uint32_t, 4)
 OPERATIONS(uint64_t, 8)
+
+// For objects of any size, and for the implicit loads and stores of an _Atomic variable.
+void store_any(size_t size, void* object, const void* value) __asm__("__atomic_store");
+void store_any(size_t size, void* object, const void* value) {
+  __library_lock_acquire();
+  memcpy(object, value, size);
+  __library_lock_release();
+}
+
+void load_any(size_t size, const void* object, void* value) __asm__("__atomic_load");
+void load_any(size_t size, const void* object, void* value) { store_any(size, value, object); }
+
+// `value` and `old` may be the same.
+void exchange_any(size_t size, char* object, const char* value, char* old) __asm__("__atomic_exchange");
+void exchange_any(size_t size, char* object, const char* value, char* old) {
+  __library_lock_acquire();
+  for (size_t i = 0; i < size; ++i) {
+    const char before = object[i];
+    object[i] = value[i];
+    old[i] = before;
+  }
+  __library_lock_release();
+}
+
+bool swap_any(size_t size, void* object, void* expected,
+              const void* value) __asm__("__atomic_compare_exchange");
+bool swap_any(size_t size, void* object, void* expected, const void* value) {
+  __library_lock_acquire();
+  const bool same = memcmp(object, expected, size) == 0;
+  memcpy(same ? object : expected, same ? value : object, size);
+  __library_lock_release();
+  return same;
+}
+
+bool is_lock_free(size_t size, const void* object) __asm__("__atomic_is_lock_free");
+bool is_lock_free(size_t size, const void* object) { return false; }

@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <xsim/stack.h>
 
-extern char _heap_start[], _heap_limit[], _ram_end[];
+#include "free_ram.h"
 
 char* __heap_floor = _heap_start;  // above the program's arguments
 char* __heap_break = _heap_start;  // the simulator's stack checker reads this
@@ -26,7 +26,7 @@ static int never_written(const char* from, const char* to) {
 }
 
 static int has_room(size_t size) {
-  char* volatile bound = _heap_limit;  // the compiler may not assume that it is not null
+  char* volatile bound = heap_limit;
   char* const sp = (char*)&bound;
   const int on_last_stack = sp > __heap_break;
 
@@ -34,7 +34,7 @@ static int has_room(size_t size) {
   if (bound && !(on_last_stack && sp < bound))
     return bound >= __heap_break && size <= (size_t)(bound - __heap_break);
 
-  const size_t gap = (on_last_stack ? sp : _ram_end) - __heap_break;
+  const size_t gap = (on_last_stack ? sp : ram_end) - __heap_break;
   if (gap < stack_margin || size > gap - stack_margin) return 0;
   if (on_last_stack && __builtin_getid() == 0) return 1;
   return never_written(highest_break > __heap_break ? highest_break : __heap_break,
@@ -47,6 +47,6 @@ void* _sbrk(ptrdiff_t change) {
   if (change > 0 ? !has_room(change) : change < __heap_floor - old_break) return (void*)-1;
   __heap_break += change;
   if (__heap_break > highest_break) highest_break = __heap_break;
-  XSIM_HEAP(_heap_start, __heap_break);
+  XSIM_HEAP(heap_start, __heap_break);
   return old_break;
 }

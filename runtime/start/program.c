@@ -2,10 +2,11 @@
 #include <stdlib.h>
 #include <syscall.h>
 
+#include "free_ram.h"
+
 typedef void Function(void);
 
 extern Function *_ctors_start[], *_ctors_end[];
-extern char _heap_start[], _heap_limit[];
 extern char *__heap_floor, *__heap_break;
 
 int main(int argc, char** argv);
@@ -21,10 +22,11 @@ __attribute__((noinline)) void __run_constructors(void) {
 // The arguments take as much of the bottom of the heap as they need. Returns how many there are.
 __attribute__((noinline)) static int fetch_arguments(char** argv) {
   enum { too_long = -2, stack_room = 256 };
-  char* volatile limit = _heap_limit;  // the compiler may not assume that it is not null
+  char* const start = (char*)argv;
+  char* volatile limit = heap_limit;
   if (!limit) limit = (char*)&limit - stack_room;
 
-  const int argc = _get_cmdline(argv, limit > _heap_start ? limit - _heap_start : 0);
+  const int argc = _get_cmdline(argv, limit > start ? limit - start : 0);
   if (argc == too_long) {
     static const char message[] = "the program's arguments do not fit in its free memory\n";
     _write(2, message, sizeof message - 1);
@@ -37,13 +39,13 @@ __attribute__((noinline)) static int fetch_arguments(char** argv) {
   } else {
     argv[0] = NULL;
   }
-  __heap_floor = __heap_break = _heap_start + ((end - _heap_start + 7) & ~7);
+  __heap_floor = __heap_break = start + ((end - start + 7) & ~7);
   return argc > 0 ? argc : 0;
 }
 
 // Returning zero from main ends this tile alone. Any other ending stops the whole board.
 void __run_program(void) {
-  char** argv = (char**)_heap_start;
+  char** argv = (char**)heap_start;
   const int argc = fetch_arguments(argv);
   __create_library_lock();
   __run_constructors();

@@ -239,6 +239,12 @@ Options parse_options(std::span<const std::string> arguments) {
   if (options.last_stage != Stage::map && !options.output.empty() && sources > 1) {
     isa::fail("-o names one file, but with -c, -S or -E each of the {} sources makes its own", sources);
   }
+  // `xcc -o main.c util.c` is a slip that would cost the user a source.
+  const auto is_named = [&](std::string_view ending) { return options.output.ends_with(ending); };
+  if (options.last_stage >= Stage::assemble &&
+      std::ranges::any_of(Names{".c", ".xc", ".h", ".S", ".s", ".xn"}, is_named)) {
+    isa::fail("{}: this is the name of a source, and the output would replace it", options.output);
+  }
   return options;
 }
 

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# What the conformance suites share: the tools, the outside programs, and one way to build and run them.
+build=${XSIM_BUILD:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build}
+work=$build/conformance
+torture=$work/gcc
+generated=$work/csmith_programs
+PATH=$build/bin:$PATH
+
+# Prints the names of GCC's self-checking programs, which it first unpacks from Debian's gcc-12-source.
+torture_programs() {
+  if [[ ! -d $torture ]]; then
+    mkdir -p "$torture.new"
+    tar -xf /usr/src/gcc-12/gcc-12*.tar.xz -C "$torture.new" --strip-components=3 --wildcards \
+      '*/gcc/testsuite/gcc.c-torture/execute' '*/gcc/testsuite/gcc.dg/*.h' || return
+    mv "$torture.new" "$torture"
+  fi
+  (cd "$torture/gcc.c-torture/execute" && printf '%s\n' ./*.c ieee/*.c | sed 's|^\./||; s/\.c$//')
+}
+
+torture_source() { echo "$torture/gcc.c-torture/execute/$1.c"; }
+
+# Prints the options that change a program's meaning, of those that its directives ask for on every target.
+torture_flags() {
+  grep -E 'dg-(additional-)?options' "$(torture_source "$1")" | grep -v target |
+    grep -oE -- '-(std=[a-z0-9]+|fwrapv|fno-strict-[a-z]+|fgnu89-inline|fno-builtin[-a-z]*|fno-common)' || true
+}
+
+# Makes the folder of a seed, once: program.c and, if that ends on the host within a second of CPU time, its
+# output as `expected`. The host's `long` is wider than the tile's, so constants lose their L, which on the
+# tile means nothing.
+generate() (
+  [[ ! -d $generated/$1 ]] || exit 0
+  mkdir -p "$generated/$1.new" && cd "$generated/$1.new" || exit
+  csmith --seed "$1" | sed -E 's/\b(0x[0-9A-F]+U?|[0-9]+U?)L\b/\1/g' >program.c || exit
+  gcc -w -funsigned-char -I/usr/include/csmith program.c -o host || exit
+  bash -c 'ulimit -t 1; ./host >expected || rm expected' 2>/dev/null
+  rm host
+  mv "$PWD" "$generated/$1"
+)
+
+# The first 200 seeds whose programs end. Many of csmith's never do.
+csmith_seeds() {
+  local seed found=0
+  for ((seed = 1; found < 200; ++seed)); do
+    generate $seed || return
+    if [[ -f $generated/$seed/expected ]]; then echo $seed && ((++found)); fi
+  done
+}
+
+# csmith_program SEED: writes program.c, and the host's output as `expected`.
+csmith_program() { generate "$1" && cp "$generated/$1/"{program.c,expected} .; }
+
+# build_and_run FLAG... SOURCE: prints a verdict, and leaves the program's output in `actual`.
+build_and_run() {
+  local target=-target=XS1-L-LARGE
+  if ! timeout 300 xcc $target -w "$@" -o program.xe >&2; then
+    timeout 300 xcc $target -w "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
+  elif timeout 600 xsim --max-cycles 20000000000 program.xe >actual; then
+    echo passed
+  else
+    echo run-failed
+  fi
+}

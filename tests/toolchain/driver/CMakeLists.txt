@@ -1,0 +1,1 @@
+xsim_unit_test(driver_unit toolchain_driver)

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# xcc behaves as a gcc user expects, with good input and bad.
+source "$(dirname "$0")/../../support/common.sh"
+
+status_of() { xsim --max-cycles 1000000 "$1" && echo 0 || echo $?; }
+
+mkdir 'my headers' lib out.d temporary
+export TMPDIR=$PWD/temporary
+echo '#define BASE 40' >'my headers/base.h'
+printf '#include "base.h"\nint extra(void);\nint main(void) { return BASE + extra(); }\n' >'the main.c'
+printf '#include <xs1.h>\n.globl extra\nextra: ldc r0, EXTRA + XS1_CT_END\nretsp 0\n' >extra.S
+flags=(-I 'my headers' -DEXTRA=1)
+
+# In one step, and in each of the steps.
+xcc "${flags[@]}" 'the main.c' extra.S
+same "$(status_of a.xe)" 42
+xcc "${flags[@]}" -E 'the main.c' -o main.i
+has main.i 'return 40 + extra()'
+xcc -S -O2 main.i
+has main.s 'bl extra'
+xcc "${flags[@]}" -c main.s extra.S
+llvm-ar-14 rc lib/libextra.a extra.o
+xcc main.o -Llib -lextra -o linked.xe
+same "$(status_of linked.xe)" 42
+xcc -x c - -x none lib/libextra.a -o piped.xe <<<'int extra(void); int main(void) { return extra(); }'
+same "$(status_of piped.xe)" 2
+
+# The same sources give the same bytes, however they were saved.
+cp a.xe first.xe
+sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' extra.S
+xcc "${flags[@]}" 'the main.c' extra.S
+cmp first.xe a.xe
+
+xcc "${flags[@]}" -c -MMD -MP 'the main.c' -o out.d/main.o
+has out.d/main.d 'out.d/main.o: the\ main.c my\ headers/base.h'
+xcc "${flags[@]}" -save-temps -v 'the main.c' extra.S 2>commands
+has commands "'my headers'"
+ls 'the main'.{i,s,o} extra.s >/dev/null
+
+printf '.globl _start, _DoSyscall\n_start: ldc r0, 0\nldc r1, 7\nbl _DoSyscall\n_DoSyscall: retsp 0\n' >bare.s
+xcc -nostdlib bare.s
+same "$(status_of a.xe)" 7
+printf '#include <stdlib.h>\nint main(int argc, char** argv) { return atoi(argv[0]); }\n' >needs.c
+fails xcc -nodefaultlibs needs.c
+has err atoi
+
+printf '#include <platform.h>\nint main(void) { return PORT_LED != XS1_PORT_4F; }\n' >board.c
+xcc -target=XK-1A board.c
+same "$(status_of a.xe)" 0
+fails xcc -target=XK-9 board.c
+has err XK-1A
+
+# A failure names its cause, and neither leaves an output nor harms an input.
+printf '#define ONE 1\n\n  frob r0, ONE\n' >bad.S
+fails xcc -c bad.S
+has err 'bad.S:3:3: error'
+echo 'int main(void) { return missing; }' >bad.c
+fails xcc bad.c -o bad.xe
+has err 'bad.c:1:25: error'
+fails xcc absent.c -o bad.xe
+has err absent.c
+fails xcc main.o -lnothing -o bad.xe
+has err nothing
+[[ ! -e bad.o && ! -e bad.xe ]]
+fails xcc needs.c -o ./needs.c
+has err 'would replace it'
+fails xcc -o needs.c main.o extra.o
+has needs.c atoi
+fails xcc
+has err 'no input files'
+same "$(ls temporary)" ''
