@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -16,6 +17,7 @@ using namespace std::chrono_literals;
 constexpr auto quiet_time = 2s;
 constexpr auto refresh_time = 250ms;
 constexpr const char* erase_line = "\r\x1b[K";
+constexpr const char* erase_below = "\x1b[J";
 
 }  // namespace
 
@@ -34,7 +36,24 @@ void Console::share_with(TraceFile& trace) {
 
 void Console::clear() {
   if (trace_) trace_->flush();
+  if (std::exchange(shows_panel_, false)) std::fputs(erase_below, stderr);
   if (std::exchange(shows_progress_, false)) std::fputs(erase_line, stderr);
+}
+
+// Room is made first, since scrolling would move the place that the cursor goes back to.
+void Console::show_panel(const std::string& lines) {
+  may_show_progress_ = false;
+  if (shows_panel_ && lines == panel_) return;
+  const auto height = std::ranges::count(lines, '\n') + 1;
+  std::string room;
+  for (int line = 0; line < height; ++line) room += "\033D";
+  std::fputs(fmt::format("{}{}\033[{}A\0337\n{}\0338", erase_below, room, height, lines).c_str(), stderr);
+  panel_ = lines;
+  shows_panel_ = true;
+}
+
+void Console::leave_panel() {
+  if (!panel_.empty()) on_message('\n' + std::exchange(panel_, "") + '\n');
 }
 
 void Console::give_way(const HostRequest& request) {
@@ -48,7 +67,8 @@ void Console::give_way(const HostRequest& request) {
 
 void Console::print(const std::string& text) {
   clear();
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+  if (!text.empty() && may_show_progress_ && isatty(STDOUT_FILENO) != 0) is_mid_line_ = !text.ends_with('\n');
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     isa::fail("cannot write the report: {}", std::strerror(errno));
   }
 }

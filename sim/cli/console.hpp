@@ -25,6 +25,10 @@ class Console : public RunListener {
   // Once the terminal has been quiet for a while, keeps one line of it up to date.
   void show_progress(const Run& run);
 
+  // Draws lines below the cursor, which stay until the next output.
+  void show_panel(const std::string& lines);
+  void leave_panel();  // on the screen for good
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -35,6 +39,8 @@ class Console : public RunListener {
   bool shows_progress_ = false;
   bool is_mid_line_ = false;  // the program's last output had no line feed, so the line is not ours to erase
   Clock::time_point next_progress_;
+  std::string panel_;
+  bool shows_panel_ = false;
 };
 
 }  // namespace sim

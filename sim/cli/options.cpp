@@ -107,6 +107,51 @@ void add_checks(CLI::App& app, Options& options) {
                "Stop when a function returns with sp or r4 to r10 changed");
 }
 
+void add_devices(CLI::App& app, DeviceOptions& devices) {
+  app.option_defaults()->group("Pins");
+  const auto add_text = [&](Text name, Text type, Text help, const std::function<void(Text)>& store) {
+    return app.add_option_function<std::string>(name, store, help)->type_name(type);
+  };
+  add_text("--vcd-tracing", "\"ARGS\"", "Write a waveform, as in \"-o run.vcd -tile tile[0] -ports\"",
+           [&](Text arguments) { devices.waveform = parse_waveform_options(arguments); });
+  const auto add_plugins = [&](const std::vector<std::string>& words) {
+    for (std::size_t i = 0; i + 1 < words.size(); i += 2) add_plugin(devices, words[i], words[i + 1]);
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--plugin,--trace-plugin", add_plugins,
+         "Join pins, as in LoopbackPort.dll \"-port tile[0] XS1_PORT_1A 1 0 -port tile[0] XS1_PORT_1B 1 0\"")
+      ->type_name("NAME \"ARGS\"")
+      ->type_size(2)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  app.add_option("--stimulus", devices.stimulus, "Drive ports from a VCD file")->type_name("FILE");
+
+  const std::string line = "PORT[,BAUD[,8N1]]";
+  CLI::Option* from =
+      add_text("--uart", line, "Print what the program sends on this port (default: 115200 baud)",
+               [&](Text text) { devices.uart_from_program = parse_uart_options(text); });
+  app.add_option("--uart-output", devices.uart_output, "Write it to a file")->type_name("FILE")->needs(from);
+  CLI::Option* to = add_text("--uart-input", line, "Send the standard input to this port",
+                             [&](Text text) { devices.uart_to_program = parse_uart_options(text); });
+  app.add_option("--uart-send", devices.uart_send, "Send this file in its place")
+      ->type_name("FILE")
+      ->needs(to);
+  add_number(
+      app, "--uart-gap", 0, 1'000'000, [&](unsigned n) { devices.uart_gap = n; },
+      "Idle bits after each byte that is sent (default: 20)")
+      ->needs(to);
+
+  app.option_defaults()->group("The XC-1A board");
+  app.add_flag("--play", devices.play,
+               "Show its LEDs and speaker in real time, with keys a to d as its buttons");
+  app.add_option("--buttons", devices.buttons,
+                 "Press buttons from a script, with lines such as '1.5s A 100ms'")
+      ->type_name("FILE");
+  app.add_option("--board-log", devices.board_log, "Write each change of its LEDs, buttons and speaker")
+      ->type_name("FILE");
+  app.add_flag("--real-time", devices.real_time, "Run no faster than the chip would")->group("Running");
+}
+
 void add_what_if(CLI::App& app, WhatIf& what_if) {
   app.option_defaults()->group("What if the chip were different");
   add_number(
@@ -133,6 +178,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_running(app, options);
   add_reports(app, options);
   add_checks(app, options);
+  add_devices(app, options.devices);
   add_what_if(app, options.what_if);
 
   char** const end = argv + argc;

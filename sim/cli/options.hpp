@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/devices/device_options.hpp"
 #include "sim/host/host.hpp"
 #include "sim/page/tracks.hpp"
 #include "sim/run/run_options.hpp"
@@ -20,6 +21,7 @@ struct Options {
   RunOptions run;
   HostOptions host;
   WhatIf what_if;
+  DeviceOptions devices;
 
   bool trace = false;
   std::string trace_file;  // standard output if empty

@@ -13,6 +13,7 @@
 #include "sim/cli/migration_report.hpp"
 #include "sim/cli/statistics.hpp"
 #include "sim/cli/trace.hpp"
+#include "sim/devices/devices.hpp"
 #include "sim/page/page.hpp"
 #include "sim/run/pace.hpp"
 
@@ -20,7 +21,8 @@ namespace sim {
 namespace {
 
 // A mistake here would otherwise show only at the end of a long run, or cost the user the program.
-void check_outputs(const std::string& program, std::initializer_list<std::string> outputs) {
+void check_outputs(const std::string& program, const std::vector<std::string>& inputs,
+                   const std::vector<std::string>& outputs) {
   namespace fs = std::filesystem;
   std::vector<fs::path> taken{fs::weakly_canonical(program)};
   for (const std::string& output : outputs) {
@@ -28,6 +30,9 @@ void check_outputs(const std::string& program, std::initializer_list<std::string
     const fs::path path = fs::weakly_canonical(fs::absolute(output));
     std::error_code absent;
     if (fs::equivalent(path, program, absent)) isa::fail("{}: the output would replace the program", output);
+    for (const std::string& input : inputs) {
+      if (fs::equivalent(path, input, absent)) isa::fail("{}: the output would replace an input", output);
+    }
     if (std::ranges::count(taken, path) != 0) isa::fail("{}: it is named for two outputs", output);
     if (fs::is_directory(path)) isa::fail("{}: cannot write: {}", output, std::strerror(EISDIR));
     if (access((fs::exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0) {
@@ -46,10 +51,11 @@ isa::Board changed(isa::Board board, const WhatIf& what_if) {
   return board;
 }
 
-void run_to_end(Run& run, Console& console) {
+void run_to_end(Run& run, Console& console, Devices& devices) {
   Pace pace;
   do {
-    pace.advance(run, never);
+    pace.advance(run, devices.next_pause());
+    devices.attend();
     console.show_progress(run);
     if (caught_signal() != 0) run.interrupt(caught_signal());
   } while (!run.stop());
@@ -77,7 +83,9 @@ void write_page(const Options& options, const Run& run, page::Recording& recordi
 int xsim(const Options& options) {
   const isa::Xe xe = isa::read_executable(options.program);
   const isa::Board board = changed(board_of(xe, options.program), options.what_if);
-  check_outputs(options.program, {options.trace_file, options.json_file, options.html_file});
+  std::vector<std::string> outputs = options.devices.output_files();
+  outputs.insert(outputs.end(), {options.trace_file, options.json_file, options.html_file});
+  check_outputs(options.program, options.devices.input_files(), outputs);
 
   Host host(options.host);
   Console console;
@@ -90,6 +98,9 @@ int xsim(const Options& options) {
     return reply;
   });
   run.listen(console);
+  Devices devices(run, options.devices,
+                  {[&](const std::string& text) { console.print(text); },
+                   [&](const std::string& lines) { console.show_panel(lines); }});
 
   std::optional<Trace> trace;
   if (options.trace)
@@ -101,7 +112,9 @@ int xsim(const Options& options) {
   if (options.shown_migration != 0) migration.emplace(run, console, options.shown_migration);
 
   catch_signals();
-  run_to_end(run, console);
+  run_to_end(run, console, devices);
+  devices.finish();
+  console.leave_panel();
 
   console.on_message(run.stop()->report);
   if (migration) migration->finish();

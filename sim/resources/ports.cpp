@@ -347,7 +347,9 @@ void Ports::publish() {
       taken |= port_layouts()[index].all_pins;
     });
     const PinDrive shown{drive.driven & watched_, drive.high & watched_};
-    if (shown != std::exchange(published_, shown)) output_.push_back({now_ + output_latency, shown});
+    const bool switched = watched_ != 0 && in_use_ != std::exchange(published_in_use_, in_use_);
+    if (shown != std::exchange(published_, shown) || switched)
+      output_.push_back({now_ + output_latency, shown, in_use_});
     const PinDrive echo{drive.driven & ~hidden_, drive.high & ~hidden_};
     if (echo != std::exchange(echoed_, echo)) {
       send({.cycle = now_ + (output_latency + input_latency),

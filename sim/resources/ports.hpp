@@ -41,6 +41,7 @@ void for_each_bit(Bits bits, Visit visit) {
 struct PinChange {
   isa::Cycle cycle{};
   PinDrive drive;
+  std::uint32_t ports_in_use = 0;
 
   bool operator==(const PinChange&) const = default;
 };
@@ -63,6 +64,7 @@ class Ports {
   // execute the instruction again. `bits` is the last operand of `inpw` and `outpw`.
   PortResult execute(PortOp op, Word id, Word operand, Cycle now, Word bits = 0);
   bool in_use(Word id) const;
+  PortSet ports_in_use() const { return in_use_; }
 
   // Says whether the port may raise an event or interrupt. Switching the port off stops that too.
   void listen(unsigned port, bool on, Cycle now);
@@ -79,7 +81,8 @@ class Ports {
 
   // For the board.
 
-  // Changes of the watched pins, each for `output_latency` cycles after the advance that found it.
+  // Changes of the watched pins and of which ports are on, each for `output_latency` cycles after the advance
+  // that found it.
   void watch(isa::PinSet pins);
   bool has_output() const { return !output_.empty(); }
   std::vector<PinChange> take_output();
@@ -173,6 +176,7 @@ class Ports {
 
   isa::PinSet watched_ = 0;
   isa::PinSet hidden_ = 0;  // pins with a clock on them that no port of this tile looks at
+  PortSet published_in_use_ = 0;
   PinDrive published_, echoed_, own_, outside_;
   isa::PinSet levels_ = 0;
   std::vector<Arrival> arrivals_;  // by cycle

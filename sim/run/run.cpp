@@ -11,8 +11,9 @@
 namespace sim {
 
 std::string_view Stop::name() const {
-  constexpr std::array<std::string_view, 7> names{
-      "exit", "exception", "deadlock", "cycle-limit", "stack-overflow", "abi-violation", "interrupted"};
+  constexpr std::array<std::string_view, 8> names{"exit",        "exception",      "deadlock",
+                                                  "cycle-limit", "stack-overflow", "abi-violation",
+                                                  "interrupted", "no-input"};
   return names[raw(kind)];
 }
 
@@ -67,6 +68,11 @@ void Run::advance(Cycle until) {
   } else if (outcome == Simulation::Outcome::deadlock) {
     end({Stop::Kind::deadlock, 1,
          fmt::format("xsim: deadlock at cycle {}: no thread can go on\n{}", raw(now()), describe_threads())});
+  } else if (outcome == Simulation::Outcome::no_input) {
+    end({Stop::Kind::no_input, 1,
+         fmt::format("xsim: at cycle {} the program waits for a button, and no press is left; see --buttons "
+                     "and --play\n{}",
+                     raw(now()), describe_threads())});
   } else if (now() >= options_.cycle_limit) {
     end({Stop::Kind::cycle_limit, 1,
          fmt::format("xsim: error: C51188: maximum cycles reached ({})\n{}", raw(now()),

@@ -26,7 +26,8 @@ struct Stop {
     cycle_limit,
     stack_overflow,
     abi_violation,
-    interrupted
+    interrupted,
+    no_input
   };
 
   Kind kind = Kind::exit;

@@ -43,10 +43,9 @@ void Simulation::stop_observing(unsigned index, SlotObserver& observer) {
 
 void Simulation::watch_pins(unsigned index, std::function<void(Cycle, isa::PinSet)> on_change) {
   const auto probe = [on_change = std::move(on_change), timebase = system_->agenda().timebase(),
-                      levels = isa::PinSet{}](Time time, PinDrive own, PinDrive outside) mutable {
-    if (std::exchange(levels, pin_levels(own, outside)) != pin_levels(own, outside)) {
+                      levels = isa::PinSet{}](Time time, const PinState& pins) mutable {
+    if (std::exchange(levels, pins.levels()) != pins.levels())
       on_change(timebase.first_cycle_from(time), levels);
-    }
   };
   system_->tile(index).pins().probe(~isa::PinSet{}, probe);
 }

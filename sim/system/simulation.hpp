@@ -46,7 +46,13 @@ isa::Board board_of(const isa::Xe& xe, const std::string& path);
 
 class Simulation {
  public:
-  enum class Outcome : std::uint8_t { reached, stopped, all_done, deadlock };
+  enum class Outcome : std::uint8_t {
+    reached,
+    stopped,
+    all_done,
+    deadlock,
+    no_input,  // no thread can go on until a person changes a pin, and there is nobody to do it
+  };
 
   struct LinkTraffic {
     std::string name;  // such as "tile[0] to its switch"

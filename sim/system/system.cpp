@@ -134,7 +134,7 @@ void System::take_notice(unsigned tile, const Notice& notice) {
 bool System::look_for_deadlock() {
   if (undone_.empty() || outcome_ != Outcome::reached) return false;
 
-  Time last = kernel_time() - instant;
+  Time last = agenda_.present() - instant;
   for (std::size_t count = 0; count < tiles_.size(); ++count) {
     last = std::max(last, tiles_[last_busy_tile_]->busy_until());
     if (last == forever) return false;
@@ -143,17 +143,18 @@ bool System::look_for_deadlock() {
   for (const auto& hub : switches_) last = std::max(last, hub->busy_until());
   if (last == forever) return false;
 
-  bool awaits_wire = false, clocks_wire = false;
+  bool awaits_wire = false, clocks_wire = false, awaits_operator = false;
   for (unsigned index = 0; index < tiles_.size(); ++index) {
     const Ports& ports = tiles_[index]->tile().ports;
     const isa::PinSet wired = tiles_[index]->pins().wired(), awaited = wired != 0 ? awaited_pins(ports) : 0;
-    if (wiring_->expects_input(index, awaited)) return true;
+    if ((awaited & wiring_->operated_pins(index, true)) != 0) return true;
+    awaits_operator = awaits_operator || (awaited & wiring_->operated_pins(index, false)) != 0;
     awaits_wire = awaits_wire || (awaited & wired) != 0;
     clocks_wire = clocks_wire || (ports.clock_pins() & wired) != 0;
   }
   if (awaits_wire && (clocks_wire || sc_core::sc_pending_activity())) return true;
 
-  outcome_ = Outcome::deadlock;
+  outcome_ = awaits_operator ? Outcome::no_input : Outcome::deadlock;
   agenda_.end_at(last + instant);
   return false;
 }

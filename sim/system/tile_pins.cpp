@@ -39,31 +39,32 @@ void TilePins::collect() {
 
 Time TilePins::busy_until(PinSet pins) const {
   for (const PinChange& change : coming_) {
-    if ((differences(change.drive, own_) & pins) != 0) return forever;
+    if ((differences(change.drive, state_.own) & pins) != 0) return forever;
   }
   return last_wire_change_;
 }
 
 void TilePins::act(Time now, Time) {
-  const PinSet changed = differences(coming_.front().drive, own_);
+  const PinSet changed = differences(coming_.front().drive, state_.own);
   if ((changed & wired_) != 0) {
     if (agenda_.meet_kernel() > Time{}) return wake_at(now);
     last_wire_change_ = now;
   }
 
-  own_ = coming_.front().drive;
+  state_.own = coming_.front().drive;
+  state_.ports_in_use = coming_.front().ports_in_use;
   coming_.pop_front();
   for_each_bit(changed & wired_,
-               [&](unsigned pin) { wires_[pin].wire->drive(wires_[pin].driver, drive_of(own_, pin)); });
+               [&](unsigned pin) { wires_[pin].wire->drive(wires_[pin].driver, drive_of(state_.own, pin)); });
   show(now);
   if (!coming_.empty()) wake_at(timebase_.time_of(coming_.front().cycle));
 }
 
 void TilePins::sense(unsigned pin, Drive drive) {
   const PinSet bit = PinSet{1} << pin;
-  const PinDrive outside{(outside_.driven & ~bit) | (is_driven(drive) ? bit : 0),
-                         (outside_.high & ~bit) | (is_high(drive) ? bit : 0)};
-  if (outside == std::exchange(outside_, outside)) return;
+  const PinDrive outside{(state_.outside.driven & ~bit) | (is_driven(drive) ? bit : 0),
+                         (state_.outside.high & ~bit) | (is_high(drive) ? bit : 0)};
+  if (outside == std::exchange(state_.outside, outside)) return;
 
   const Time now = agenda_.present();
   ports_.set_outside(outside, timebase_.first_cycle_from(now));
@@ -72,7 +73,7 @@ void TilePins::sense(unsigned pin, Drive drive) {
 }
 
 void TilePins::show(Time time) {
-  for (const PinProbe& probe : probes_) probe(time, own_, outside_);
+  for (const PinProbe& probe : probes_) probe(time, state_);
 }
 
 }  // namespace sim

@@ -10,9 +10,16 @@
 
 namespace sim {
 
+struct PinState {
+  PinDrive own, outside;
+  Ports::PortSet ports_in_use = 0;
+
+  isa::PinSet levels() const { return pin_levels(own, outside); }
+};
+
 // Looks at pins and never drives them, so it needs no wires and does not hold up the board. Calls come in
 // order of time, whatever the tile.
-using PinProbe = std::function<void(Time time, PinDrive own, PinDrive outside)>;
+using PinProbe = std::function<void(Time, const PinState&)>;
 
 class TilePins : private Actor {
  public:
@@ -52,7 +59,7 @@ class TilePins : private Actor {
   isa::PinSet wired_ = 0, probed_ = 0;
 
   std::deque<PinChange> coming_;
-  PinDrive own_, outside_;
+  PinState state_;
   Time last_wire_change_{};
 };
 

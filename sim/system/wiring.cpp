@@ -9,7 +9,7 @@ namespace sim {
 
 Wiring::Wiring(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board,
                std::span<const std::unique_ptr<TileModule>> tiles)
-    : sc_module(name), agenda_(agenda), board_(board), tiles_(tiles), expected_(tiles.size()) {
+    : sc_module(name), agenda_(agenda), board_(board), tiles_(tiles), operated_(tiles.size()) {
   SC_METHOD(report_fights);
   sensitive << drivers_settled_;
   dont_initialize();
@@ -36,6 +36,21 @@ BoardPort Wiring::find_port(std::string_view name) const {
     }
   }
   isa::fail("'{}' is neither a port such as XS1_PORT_1A nor a name in the board's description", port_name);
+}
+
+Pin Wiring::find_pin(std::string_view name) const {
+  for (unsigned tile = 0; tile < tiles_.size(); ++tile) {
+    for (unsigned pin = 0; pin < isa::pin_count; ++pin) {
+      if (name == fmt::format("X{}{}", tile, isa::pin_name(pin))) return {tile, pin};
+    }
+  }
+  isa::fail("the board has no pin '{}'; X0D12 is pin 12 of the first tile", name);
+}
+
+bool Wiring::names_port(std::string_view name) const {
+  return std::ranges::any_of(board_.tiles, [&](const isa::BoardTile& tile) {
+    return std::ranges::count(tile.ports, name, &isa::NamedPort::name) != 0;
+  });
 }
 
 Wire& Wiring::wire(Pin pin) {
@@ -68,9 +83,8 @@ Wire& Wiring::join(std::span<const Pin> pins) {
   return wire;
 }
 
-void Wiring::expect_input(const BoardPort& port, bool expected) {
-  isa::PinSet& pins = expected_[port.tile];
-  pins = expected ? pins | port.layout->all_pins : pins & ~port.layout->all_pins;
+void Wiring::hand_to_operator(const BoardPort& port, bool is_present) {
+  operated_[port.tile][is_present] |= port.layout->all_pins;
 }
 
 // By the narrowest port that has it.

@@ -35,6 +35,8 @@ class Wiring : public sc_core::sc_module {
   // such as PORT_LED, or one such as tile[1]:XS1_PORT_4A, in which the first tile may be left out.
   unsigned find_tile(std::string_view name) const;
   BoardPort find_port(std::string_view name) const;
+  Pin find_pin(std::string_view name) const;     // X1D12
+  bool names_port(std::string_view name) const;  // whether the board's description does
 
   Wire& wire(Pin pin);
   Wire& wire(std::string_view port, unsigned bit = 0);
@@ -42,9 +44,9 @@ class Wiring : public sc_core::sc_module {
   // Puts pins that have no wire yet on one wire.
   Wire& join(std::span<const Pin> pins);
 
-  // Says whether a person may yet change these pins, so that a thread which waits for them is not deadlocked.
-  void expect_input(const BoardPort& port, bool expected);
-  bool expects_input(unsigned tile, isa::PinSet pins) const { return (expected_[tile] & pins) != 0; }
+  // Marks pins that a person drives, so that a thread which waits for them is not deadlocked.
+  void hand_to_operator(const BoardPort& port, bool is_present);
+  isa::PinSet operated_pins(unsigned tile, bool is_present) const { return operated_[tile][is_present]; }
 
  private:
   SC_HAS_PROCESS(Wiring);
@@ -56,7 +58,7 @@ class Wiring : public sc_core::sc_module {
   const isa::Board& board_;
   std::span<const std::unique_ptr<TileModule>> tiles_;
   std::deque<Wire> wires_;
-  std::vector<isa::PinSet> expected_;
+  std::vector<std::array<isa::PinSet, 2>> operated_;
 
   std::vector<Wire*> suspects_;
   std::set<const Wire*> reported_;

@@ -1,0 +1,36 @@
+// Everything that xsim's options attach to a board's pins. Those that deal with a person, or with the time of
+// day, do so between the slices of a run, and all the rest is deterministic.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "sim/devices/device_options.hpp"
+#include "sim/run/run.hpp"
+
+namespace sim {
+
+class Devices {
+ public:
+  struct Terminal {
+    std::function<void(const std::string&)> print;       // on the standard output
+    std::function<void(const std::string&)> show_panel;  // in place of the last one
+  };
+
+  // Before the run's first slice. Throws an `isa::Error` if an option does not fit the board.
+  Devices(Run& run, const DeviceOptions& options, Terminal terminal);
+  ~Devices();
+
+  // Where the next slice must end at the latest.
+  Cycle next_pause() const;
+  // After each slice: keeps to real time, takes keys and draws the board.
+  void attend();
+  // Completes the files.
+  void finish();
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sim

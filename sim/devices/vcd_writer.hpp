@@ -1,0 +1,50 @@
+// A Value Change Dump (IEEE 1364), in picoseconds. Text variables are GTKWave's extension of the format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/observe/tracer.hpp"
+#include "sim/system/time.hpp"
+
+namespace sim {
+
+class VcdWriter {
+ public:
+  enum class Signal : unsigned {};
+
+  explicit VcdWriter(const std::string& path);
+
+  // The declarations come first. Numbers start as zero, texts as "-", and levels as 'z'.
+  void open_scope(const std::string& name);
+  void close_scope();
+  Signal add_number(const std::string& name, unsigned width);
+  Signal add_level(const std::string& name);
+  Signal add_text(const std::string& name);
+  void start();
+
+  // Time never goes back. A value that has not changed is not written.
+  void set_number(Time time, Signal signal, std::uint64_t value);
+  void set_level(Time time, Signal signal, char level);
+  void set_text(Time time, Signal signal, std::string text);
+
+  void finish(Time end);
+
+ private:
+  struct Variable {
+    std::string code;
+    unsigned width = 0;
+    std::uint64_t number = 0;
+    std::string text;
+  };
+
+  Signal add(std::string_view type, const std::string& name, unsigned width, std::string_view first_value);
+  void move_to(Time time);
+
+  TraceFile file_;
+  std::vector<Variable> variables_;
+  std::vector<std::string> first_values_;
+  Time time_{};
+};
+
+}  // namespace sim
