@@ -12,4 +12,8 @@
 #include <xs1_c.h>
 #endif
 
+#if !defined(__XC__) && !defined(__ASSEMBLER__)
+#include <xs1_ports.h>
+#endif
+
 #endif

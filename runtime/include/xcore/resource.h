@@ -44,4 +44,12 @@ _XCORE_INLINE void _xcore_setd(resource_t id, uint32_t value) {
   _XCORE_ASM("setd res[%0], %1", : "r"(id), "r"(value));
 }
 
+_XCORE_INLINE void _xcore_setclk(resource_t id, resource_t source) {
+  _XCORE_ASM("setclk res[%0], %1", : "r"(id), "r"(source));
+}
+
+_XCORE_INLINE void _xcore_setrdy(resource_t id, resource_t source) {
+  _XCORE_ASM("setrdy res[%0], %1", : "r"(id), "r"(source));
+}
+
 #define _XCORE_SETC(id, control) _XCORE_ASM("setc res[%0], %1", : "r"(id), "n"(control))
