@@ -189,7 +189,11 @@ class CallGraph::ResourceWalk {
     if (effect == nullptr) return;
     for (unsigned n = effect->frees; n > 0; --n) give_back(std::nullopt);
     for (const Held& kept : effect->kept) {
-      if (held_.size() < max_held) held_.push_back({kept.type, call.site, keeper, kept.counts});
+      // A function keeps no more than its peak, which the source may have declared to be lower.
+      Counts counts = kept.counts;
+      for (const Resource resource : counted)
+        counts[raw(resource)] = std::min(counts[raw(resource)], graph_.peak(keeper, resource).value_or(0));
+      if (held_.size() < max_held) held_.push_back({kept.type, call.site, keeper, counts});
     }
   }
 

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/lock.h>
 #include <unistd.h>
-#include <xs1.h>
 #include <xsim/stack.h>
 
 #include "runtime.h"
@@ -38,14 +37,6 @@ _Noreturn void __lazy_stop(const char* message) {
   complain("\n");
   abort();
 }
-
-// Gives 0 if none is free.
-#define GET_RESOURCE(type)                                            \
-  ({                                                                  \
-    unsigned resource;                                                \
-    __asm__ __volatile__("getr %0, %1" : "=r"(resource) : "n"(type)); \
-    resource;                                                         \
-  })
 
 static void free_resource(unsigned resource) {
   if (resource) __asm__ __volatile__("freer res[%0]" : : "r"(resource));
@@ -99,7 +90,7 @@ static void remove_worker(Worker* worker) {
 static bool add_hardware_thread(unsigned synchroniser) {
   Worker* worker = malloc(sizeof(Worker));
   Seed* seeds = allocate_seeds();
-  const unsigned doorbell = GET_RESOURCE(XS1_RES_TYPE_CHANEND);
+  const unsigned doorbell = __lazy_get_channel_end();
   const unsigned thread = worker && seeds && doorbell ? __lazy_get_thread(synchroniser) : 0;
   if (!thread) {
     free_resource(doorbell);
@@ -116,9 +107,9 @@ static bool add_hardware_thread(unsigned synchroniser) {
 // Returns the synchroniser of the threads, or 0.
 static unsigned add_hardware_threads(unsigned wanted) {
   if (wanted == 1) return 0;
-  const unsigned synchroniser = GET_RESOURCE(XS1_RES_TYPE_SYNC);
-  first_worker.doorbell = GET_RESOURCE(XS1_RES_TYPE_CHANEND);
-  __lazy_lock = GET_RESOURCE(XS1_RES_TYPE_LOCK);
+  const unsigned synchroniser = __lazy_get_synchroniser();
+  first_worker.doorbell = __lazy_get_channel_end();
+  __lazy_lock = __lazy_get_lock();
   if (synchroniser && first_worker.doorbell && __lazy_lock) {
     while (run.worker_count < wanted && add_hardware_thread(synchroniser)) {
     }

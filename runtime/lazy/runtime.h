@@ -172,5 +172,8 @@ _Noreturn void __lazy_switch_in(void* saved_sp);
 _Noreturn void __lazy_start(lazy_word x, lazy_function f, Stacklet* stacklet);
 _Noreturn void __lazy_start_root(lazy_word x, lazy_function f, Stacklet* stacklet, void* caller_sp);
 lazy_word __lazy_call_on(lazy_word x, lazy_function f, Stacklet* stacklet);
+unsigned __lazy_get_channel_end(void);
+unsigned __lazy_get_synchroniser(void);
+unsigned __lazy_get_lock(void);
 unsigned __lazy_get_thread(unsigned synchroniser);
 void __lazy_prepare_thread(unsigned thread, Worker* worker);

@@ -1,5 +1,6 @@
 // Every move from one stack to another. The lock is held at each: see runtime.h.
 #include <lazy/layout.h>
+#include <xs1.h>
 #include <xsim/stack.h>
 
 // A thread that is not running keeps r4 to r10 in a frame of this size, under its resume address.
@@ -180,8 +181,19 @@ function __lazy_second_child_done, 0
     bl __lazy_suspend
 end __lazy_second_child_done
 
-// unsigned __lazy_get_thread(unsigned synchroniser): a run takes only threads that are free, so it claims none
-// from the mapper.
+// These give 0 if none is free. A run takes only what is free, so it claims nothing from the mapper.
+.macro getter name, type
+function \name, 0
+    getr r0, \type
+    retsp 0
+end \name
+.endm
+
+getter __lazy_get_channel_end, XS1_RES_TYPE_CHANEND
+getter __lazy_get_synchroniser, XS1_RES_TYPE_SYNC
+getter __lazy_get_lock, XS1_RES_TYPE_LOCK
+
+// unsigned __lazy_get_thread(unsigned synchroniser)
 function __lazy_get_thread, 0
     getst r0, res[r0]
     retsp 0
