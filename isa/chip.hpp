@@ -17,6 +17,7 @@ struct Chip {
 
   unsigned pipeline_depth = 4;  // a thread issues at most once in this many cycles
   unsigned buffer_words = 2;    // of each thread's instruction buffer
+  unsigned fetch_bits = 2;      // those words have 2 to this power bytes
 
   unsigned threads = 8;
   unsigned synchronisers = 7;

@@ -142,7 +142,7 @@ Chip chip_of(Family family) {
           .ram_size = 0x40000,
           .core_mhz = 500,
           .pipeline_depth = 5,
-          .buffer_words = 8};
+          .fetch_bits = 4};
 }
 
 NetworkId tile_id(const BoardNode& node, unsigned number) { return node.id + number; }

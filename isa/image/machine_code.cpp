@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/xcore/table.hpp"
+
 namespace isa {
 namespace {
 
@@ -30,7 +32,26 @@ bool MachineCode::is_code(Address address) const {
 Instruction MachineCode::instruction_at(Address pc) const {
   if (!is_code(pc)) return {};
   const Word bits = read(*region_at(pc), pc, 4);
-  return decode(architecture, bits, bits >> 16);
+  Instruction instruction = decode(architecture, bits, bits >> 16);
+  if (row(instruction.op).immediate == OperandKind::offset && is_dual_issue(pc))
+    instruction.imm = SignedWord(offset_target(pc, instruction, true) - (pc + instruction.size)) / 2;
+  return instruction;
+}
+
+bool MachineCode::is_dual_issue(Address pc) const {
+  const auto after = dual_issue_from.upper_bound(pc);
+  return after != dual_issue_from.begin() && std::prev(after)->second;
+}
+
+void MachineCode::find_issue_modes() {
+  if (architecture != Architecture::xs2) return;
+  std::map<Address, bool> changes;
+  for (const auto& [entry, function] : functions) changes[entry] = false;
+  for_each_instruction([&](Address pc, const Instruction& i) {
+    if (i.op == Op::dualentsp) changes[pc - raw(pc) % 4] = true;
+    if (i.op == Op::entsp) changes.try_emplace(pc + i.size, false);
+  });
+  dual_issue_from = std::move(changes);
 }
 
 std::optional<Word> MachineCode::constant_at(Address address) const {
@@ -65,6 +86,7 @@ MachineCode machine_code(const ElfFile& elf, Architecture architecture) {
     MachineCode::Function& function = code.functions[symbol.address()];
     function = {std::max(function.size, symbol.size), function.typed || typed};
   }
+  code.find_issue_modes();
   return code;
 }
 

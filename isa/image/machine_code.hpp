@@ -32,10 +32,17 @@ struct MachineCode {
   std::set<Address> labels_in_data;  // code addresses that data holds, such as the targets of a computed goto
   Address dp{};
   Address cp{};
+  std::map<Address, bool> dual_issue_from;  // where the issue mode changes
+
+  // On XS2, once the rest is filled in. The mode is a state of the thread, but each function sets it as it
+  // starts.
+  void find_issue_modes();
+  bool is_dual_issue(Address pc) const;
 
   const Region* region_at(Address address) const;
   bool is_code(Address address) const;
-  Instruction instruction_at(Address pc) const;            // Op::illegal where there is no code
+  // Op::illegal where there is no code. An offset counts halfwords from the next instruction in either mode.
+  Instruction instruction_at(Address pc) const;
   std::optional<Word> constant_at(Address address) const;  // a word that the program cannot change
 
   // The end of the function that starts here: by its size, or else the start of the next.
@@ -48,7 +55,7 @@ struct MachineCode {
       for (Address pc = region.address; region.executable && pc - region.address < region.bytes.size();) {
         const Instruction instruction = instruction_at(pc);
         visit(pc, instruction);
-        pc += instruction.size;
+        pc += instruction.size == 4 && functions.contains(pc + 2) ? 2 : instruction.size;
       }
     }
   }

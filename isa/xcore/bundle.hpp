@@ -9,6 +9,9 @@ namespace isa {
 
 inline constexpr unsigned bundle_size = 4;
 
+// A call from dual-issue code sets bit 0 of lr.
+constexpr Address return_address(Word lr) { return Address{lr & ~Word{1}}; }
+
 inline bool needs_memory_lane(Op op) {
   const Unit unit = row(op).unit;
   return unit == Unit::load || unit == Unit::store || unit == Unit::branch;

@@ -33,8 +33,9 @@ enum class Unit : std::uint8_t { alu, divider, load, store, branch, resource, sy
 // What the memory stage does in the instruction's slot.
 enum class Fetch : std::uint8_t {
   free,              // it can fetch an instruction word
-  data,              // it is busy with a load or a store
   branch,            // if the branch is taken it fetches the target; otherwise it is free
+  data,              // it is busy with a load or a store
+  branch_or_idle,    // if the branch is taken it fetches the target; otherwise nothing
   branch_with_data,  // it is busy, so the target is not fetched
 };
 
@@ -115,10 +116,13 @@ extern const std::array<Row, op_count> instruction_table;
 
 inline const Row& row(Op op) { return instruction_table[raw(op)]; }
 
-// As the row has it, except that `entsp 0` stores nothing.
-inline Fetch fetch_class(const Instruction& instruction) {
+// As the row has it, except that `entsp 0` stores nothing. XS2 also knows that `retsp 0` loads nothing,
+// but keeps the stage for a branch that is not taken.
+inline Fetch fetch_class(Architecture architecture, const Instruction& instruction) {
   const Row& r = row(instruction.op);
-  return r.stack == StackEffect::enter && instruction.imm == 0 ? Fetch::free : r.fetch;
+  if (r.stack == StackEffect::enter && instruction.imm == 0) return Fetch::free;
+  const bool only_branches = r.fetch == Fetch::branch || (r.flow == Flow::leave && instruction.imm == 0);
+  return architecture == Architecture::xs2 && only_branches ? Fetch::branch_or_idle : r.fetch;
 }
 
 // The registers that the instruction writes as operands: bit n stands for register n.

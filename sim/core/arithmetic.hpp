@@ -2,6 +2,8 @@
 // on the chip, and not in C++.
 #pragma once
 
+#include <algorithm>
+
 #include "sim/resources/types.hpp"
 
 namespace sim {
@@ -34,6 +36,41 @@ constexpr Word crc(Word checksum, Word data, Word polynomial, unsigned bits) {
     checksum = (checksum >> 1 | data << 31) ^ (checksum & 1 ? polynomial : 0);
   }
   return checksum;
+}
+
+// Clamps a signed double word to one that fits in 32 + `bits` bits. With 0, or 32 or more, it stays as it is.
+constexpr std::uint64_t saturate(std::uint64_t x, Word bits) {
+  if (bits == 0 || bits >= 32) return x;
+  const std::int64_t most = (std::int64_t{1} << (31 + bits)) - 1;
+  return std::clamp(static_cast<std::int64_t>(x), ~most, most);
+}
+
+// A field of a double word starts at bit 32 at the highest.
+constexpr Word extract_field(std::uint64_t x, Word position, Word width) {
+  return x >> std::min<Word>(position, 32) & make_mask(width);
+}
+constexpr std::uint64_t insert_field(std::uint64_t x, Word field, Word position, Word width) {
+  const Word shift = std::min<Word>(position, 32);
+  return (x & ~(std::uint64_t{make_mask(width)} << shift)) | std::uint64_t{field & make_mask(width)} << shift;
+}
+
+// Swaps the two middle quarters of each group of `4 << level` bits.
+constexpr std::uint64_t swap_quarters(std::uint64_t x, unsigned level) {
+  constexpr std::uint64_t second_quarters[] = {0x2222222222222222, 0x0c0c0c0c0c0c0c0c, 0x00f000f000f000f0,
+                                               0x0000ff000000ff00, 0x00000000ffff0000};
+  const std::uint64_t difference = (x ^ x >> (1U << level)) & second_quarters[level];
+  return x ^ difference ^ difference << (1U << level);
+}
+
+// Interleaves the two words in pieces of `1 << level` bits, those of the high word above those of the low.
+constexpr std::uint64_t interleave(std::uint64_t x, Word level) {
+  for (unsigned step = 5; step > level; --step) x = swap_quarters(x, step - 1);
+  return x;
+}
+constexpr std::uint64_t deinterleave(std::uint64_t x, Word level) {
+  if (level >= 5) return 0;
+  for (; level < 5; ++level) x = swap_quarters(x, level);
+  return x;
 }
 
 }  // namespace sim

@@ -15,6 +15,7 @@ struct Decoded {
     shared_instruction,
     transfer,  // a shared instruction that may be input or output on a channel end
     host_call,
+    rom_instruction,  // as private as any, but the fast engine keeps only what is in RAM
     outside_ram,
   };
 

@@ -2,6 +2,7 @@
 // they find the next slot and in what they put in front of memory.
 #pragma once
 
+#include "sim/core/bundle.hpp"
 #include "sim/core/channel_instructions.hpp"
 #include "sim/core/decoded.hpp"
 #include "sim/core/fetch.hpp"
@@ -21,10 +22,7 @@ struct MemoryStage {
   std::optional<Slot::Access> access;
   std::optional<Word> old_guard;
 
-  template <typename T>
-  bool admits(Address address) const {
-    return ram.template admits<T>(address);
-  }
+  bool can_execute(Address address) const { return ram.can_execute(address); }
   template <typename T>
   bool load(Address address, T& value) {
     access = {address, sizeof(T), false};
@@ -33,7 +31,8 @@ struct MemoryStage {
   template <typename T>
   bool store(Address address, T value) {
     access = {address, sizeof(T), true};
-    if (Word old = 0; address - guard < 4 && ram.load(guard, old)) [[unlikely]] {
+    const bool covers_guard = address - guard < 4 || (sizeof(T) == 8 && address + 4 == guard);
+    if (Word old = 0; covers_guard && ram.load(guard, old)) [[unlikely]] {
       old_guard = old;
     }
     return ram.store(address, value);
@@ -42,13 +41,13 @@ struct MemoryStage {
 
 // Moves pc and the instruction buffer past an instruction that has completed.
 [[gnu::always_inline]] inline void retire(Context& t, const Decoded& decoded, Outcome outcome,
-                                          unsigned buffer_words) {
+                                          Buffer buffer) {
   if (outcome.kind == Outcome::Kind::jump) {
     t.buffered = buffered_after_jump(decoded.fetch);
     t.pc = Address{outcome.data};
   } else {
     const Address next = t.pc + decoded.instruction.size;
-    t.buffered = buffered_after_step(t.buffered, buffer_words, decoded.fetch, t.pc, next);
+    t.buffered = buffered_after_step(t.buffered, buffer, decoded.fetch, t.pc, next);
     t.pc = next;
   }
   ++t.instructions;
@@ -57,12 +56,13 @@ struct MemoryStage {
 // An instruction that may touch memory or move sp, and so may cross the bounds of the thread's stack.
 template <typename Ram>
 [[gnu::always_inline]] inline Outcome execute_in_bounds(Tile& tile, Thread& t, const Decoded& decoded,
-                                                        Ram& ram, Slot& slot) {
+                                                        Ram& ram, Slot& slot, Issue issue) {
   const isa::Instruction& i = decoded.instruction;
   const Address old_sp{t.r[Context::sp]};
   MemoryStage<Ram> stage{ram, t.stack.guard};
-  const Outcome outcome = decoded.kind == Decoded::Kind::kernel_access ? execute_kernel_access(i, t, stage)
-                                                                       : execute_private(i.op, i, t, stage);
+  const Outcome outcome = decoded.kind == Decoded::Kind::kernel_access
+                              ? execute_kernel_access(i, t, stage)
+                              : execute_private(i.op, i, t, stage, issue);
   slot.access = stage.access;
   if (!outcome.completed()) return outcome;
 
@@ -78,7 +78,7 @@ template <typename Ram>
 
 template <typename Ram>
 [[gnu::always_inline]] inline Outcome execute(Tile& tile, Thread& t, const Decoded& decoded, Ram& ram,
-                                              WaitReason resumed, Slot& slot) {
+                                              WaitReason resumed, Slot& slot, bool dual_issue = false) {
   using enum Decoded::Kind;
   if (decoded.kind == transfer) return execute_transfer(tile, t, decoded.instruction, resumed);
   if (decoded.kind != private_instruction) [[unlikely]] {
@@ -87,14 +87,41 @@ template <typename Ram>
     if (decoded.kind == host_call)
       tile.notices.push_back({Notice::Kind::host_call, t.number, tile.now, t.pc});
   }
-  return execute_in_bounds(tile, t, decoded, ram, slot);
+  return execute_in_bounds(tile, t, decoded, ram, slot,
+                           dual_issue ? Issue::dual : single_issue_on(tile.chip.architecture));
 }
 
-// Gives the slot at `tile.now` to a thread, whose next instruction is `decoded`. Fills in what `slot` says
-// about the outcome.
+// While a lane runs, pc is that of its own instruction, so that a notice names it.
 template <typename Ram>
-[[gnu::always_inline]] inline void issue(Tile& tile, Thread& t, const Decoded& decoded, Ram& ram,
-                                         Slot& slot) {
+Outcome execute(Tile& tile, Thread& t, const Bundle& bundle, Ram& ram, WaitReason resumed, Slot& slot) {
+  const auto run = [&](const Decoded& lane, Word offset) __attribute__((noinline)) {
+    t.pc += offset;
+    const Outcome outcome = execute(tile, t, lane, ram, resumed, slot, true);
+    t.pc -= offset;
+    return outcome;
+  };
+  const auto first = [&] {
+    Outcome outcome = run(bundle.first, 0);
+    outcome.exception = static_cast<Exception>(raw(outcome.exception) | in_resource_lane);
+    return outcome;
+  };
+  return side_by_side(t, bundle, first, [&] { return run(bundle, bundle.is_pair() ? 2 : 0); });
+}
+
+inline void note_watches(Tile& tile, const Thread& t, const Decoded& decoded, Address pc) {
+  if (decoded.watched) tile.notices.push_back({Notice::Kind::watched_pc, t.number, tile.now, pc});
+}
+
+inline void note_watches(Tile& tile, const Thread& t, const Bundle& bundle, Address pc) {
+  note_watches(tile, t, bundle.first, pc);
+  note_watches(tile, t, static_cast<const Decoded&>(bundle), bundle.is_pair() ? pc + 2 : pc);
+}
+
+// Gives the slot at `tile.now` to a thread, whose next instruction is `decoded`: a `Bundle` if it is in
+// dual issue, and otherwise a `Decoded`. Fills in what `slot` says
+// about the outcome.
+template <typename Ram, typename Next>
+[[gnu::always_inline]] inline void issue(Tile& tile, Thread& t, const Next& decoded, Ram& ram, Slot& slot) {
   tile.pipeline.issue(t.number, tile.now);
 
   const WaitReason resumed = t.wait.reason;
@@ -126,7 +153,7 @@ template <typename Ram>
   const Outcome outcome = execute(tile, t, decoded, ram, resumed, slot);
   if (outcome.kind == Outcome::Kind::pause) {
     slot.kind = Slot::Kind::paused;
-    t.buffered = buffered_after_step(t.buffered, tile.chip.buffer_words, decoded.fetch, pc, pc);
+    t.buffered = buffered_after_step(t.buffered, buffer_of(tile.chip), decoded.fetch, pc, pc);
     return;
   }
   if (outcome.kind == Outcome::Kind::trap) {
@@ -135,15 +162,19 @@ template <typename Ram>
     return;
   }
   slot.kind = Slot::Kind::instruction;
-  retire(t, decoded, outcome, tile.chip.buffer_words);
-  if (decoded.watched) tile.notices.push_back({Notice::Kind::watched_pc, t.number, tile.now, pc});
+  retire(t, decoded, outcome, buffer_of(tile.chip));
+  note_watches(tile, t, decoded, pc);
 }
 
 // As `issue`, and shows the slot to an observer. Returns whether the observer wants to go on.
-template <typename Ram>
-bool issue_observed(Tile& tile, Thread& t, const Decoded& decoded, Ram& ram, SlotObserver* observer) {
+template <typename Ram, typename Next>
+bool issue_observed(Tile& tile, Thread& t, const Next& decoded, Ram& ram, SlotObserver* observer) {
   Slot slot{
       .thread = t.number, .cycle = tile.now, .pc = t.pc, .instruction = decoded.instruction, .before = t.r};
+  if constexpr (std::is_same_v<Next, Bundle>) {
+    slot.dual_issue = true;
+    if (decoded.is_pair()) slot.first_of_bundle = decoded.first.instruction;
+  }
   issue(tile, t, decoded, ram, slot);
   return observer == nullptr || observer->on_slot(tile, slot);
 }

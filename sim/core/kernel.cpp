@@ -5,9 +5,12 @@ namespace {
 
 constexpr Word kernel_call_offset = 64;
 
-void enter_kernel(Thread& t, Word also_set) {
+bool is_xs2(const Tile& tile) { return tile.chip.architecture == isa::Architecture::xs2; }
+
+void enter_kernel(const Tile& tile, Thread& t, Word also_set) {
   t.spc = raw(t.pc);
-  t.ssr = t.sr;
+  t.ssr = t.status_register();
+  t.dual_issue = is_xs2(tile) && (t.sr & status::kedi) != 0;
   t.sed = t.ed;
   t.sr = (t.sr & ~(status::eeble | status::ieble)) | status::ink | also_set;
 }
@@ -19,6 +22,7 @@ bool is_processor_state(Word id) {
 }  // namespace
 
 std::string_view exception_name(Word et) {
+  et &= ~in_resource_lane;
   if (et == raw(Exception::kcall)) return "KCALL";
   constexpr std::array<std::string_view, 10> names{
       "UNKNOWN",    "LINK_ERROR", "ILLEGAL_PC", "ILLEGAL_INSTRUCTION", "ILLEGAL_RESOURCE", "LOAD_STORE",
@@ -26,10 +30,18 @@ std::string_view exception_name(Word et) {
   return names[et < names.size() ? et : 0];
 }
 
+void set_status(Tile& tile, Thread& t, Word value) {
+  t.sr = value & ~status::waiting;
+  if (!is_xs2(tile)) return;
+  t.sr &= ~status::di;
+  t.dual_issue = (value & status::di) != 0;
+  tile.pipeline.set_priority(t.number, (value & status::hipri) != 0);
+}
+
 void raise_exception(Tile& tile, Thread& t, Exception exception, Word data) {
-  const bool is_call = exception == Exception::kcall;
+  const bool is_call = (raw(exception) & ~in_resource_lane) == raw(Exception::kcall);
   if (!is_call) tile.notices.push_back({Notice::Kind::trap, t.number, tile.now, t.pc});
-  enter_kernel(t, 0);
+  enter_kernel(tile, t, 0);
   t.et = raw(exception);
   t.ed = data;
   t.pc = Address{t.kep + (is_call ? kernel_call_offset : 0)};
@@ -39,7 +51,7 @@ void raise_exception(Tile& tile, Thread& t, Exception exception, Word data) {
 void take_event(Tile& tile, Thread& t, ResourceId resource) {
   const EventSource& source = tile.events[resource];
   if (source.interrupts) {
-    enter_kernel(t, status::inint);
+    enter_kernel(tile, t, status::inint);
   } else {
     t.sr &= ~(status::eeble | status::inenb);
   }
@@ -48,10 +60,10 @@ void take_event(Tile& tile, Thread& t, ResourceId resource) {
   t.buffered = 0;
 }
 
-Outcome return_from_kernel(const Tile& tile, Thread& t) {
+Outcome return_from_kernel(Tile& tile, Thread& t) {
   const Outcome outcome = branch(tile.memory, t.spc);
   if (outcome.completed()) {
-    t.sr = t.ssr & ~status::waiting;
+    set_status(tile, t, t.ssr);
     t.ed = t.sed;
   }
   return outcome;

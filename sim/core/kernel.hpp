@@ -7,13 +7,16 @@
 
 namespace sim {
 
+// Writes the whole of the status register.
+void set_status(Tile& tile, Thread& t, Word value);
+
 // For the instruction at pc.
 void raise_exception(Tile& tile, Thread& t, Exception exception, Word data);
 
 // Sends the thread to the resource's vector, by an event or an interrupt as the resource is set up.
 void take_event(Tile& tile, Thread& t, ResourceId resource);
 
-Outcome return_from_kernel(const Tile& tile, Thread& t);
+Outcome return_from_kernel(Tile& tile, Thread& t);
 
 Outcome get_processor_state(const Tile& tile, Word& destination, Word id);
 Outcome set_processor_state(Tile& tile, Word id, Word value);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/core/rom.hpp"
 #include "sim/resources/types.hpp"
 
 namespace sim {
@@ -22,7 +23,7 @@ class Memory {
     bool operator==(const Range&) const = default;
   };
 
-  Memory(Address base, Word size) : base_(base), size_(size), bytes_(size) {}
+  Memory(Address base, Word size, bool has_rom) : base_(base), size_(size), has_rom_(has_rom), bytes_(size) {}
 
   Address base() const { return base_; }
   Address end() const { return base_ + size_; }
@@ -50,6 +51,15 @@ class Memory {
     if (!admits<T>(address)) return false;
     std::memcpy(&bytes_[address - base_], &value, sizeof(T));
     return true;
+  }
+
+  // Instructions may also come from the ROM.
+  bool fetch(Address address, std::uint16_t& halfword) const {
+    return load(address, halfword) || (has_rom_ && fetch_from_rom(address, halfword));
+  }
+  bool can_execute(Address address) const {
+    std::uint16_t unused = 0;
+    return admits<std::uint16_t>(address) || fetch(address, unused);
   }
 
   // Access from outside: loaders, host calls, observers and other cores. Reads of a range that leaves RAM
@@ -96,6 +106,7 @@ class Memory {
 
   Address base_;
   Word size_;
+  bool has_rom_;
   isa::Bytes bytes_;
   std::vector<Range> touched_;
 };

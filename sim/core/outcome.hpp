@@ -1,9 +1,17 @@
-// How an instruction ends. One that pauses or traps has changed nothing, and pc stays on it.
+// How an instruction is issued, and how it ends. One that pauses or traps has changed nothing, and pc stays
+// on it.
 #pragma once
 
 #include "sim/core/thread.hpp"
 
 namespace sim {
+
+// How a thread is issuing. Single issue on XS2 differs from XS1 only in that a return may leave it.
+enum class Issue : std::uint8_t { xs1, single, dual };
+
+constexpr Issue single_issue_on(isa::Architecture architecture) {
+  return architecture == isa::Architecture::xs1 ? Issue::xs1 : Issue::single;
+}
 
 struct Outcome {
   enum class Kind : std::uint8_t { next, jump, pause, trap };

@@ -2,6 +2,9 @@
 // each thread, so a thread that has issued is not ready again until that instruction has left. Among the
 // ready threads the slot goes round in order of number. With n runnable threads, these two rules settle into
 // a rotation in which each issues every max(depth, n) cycles.
+//
+// On XS2 a thread may have high priority. The slot then goes round the threads that have it, and once in each
+// round to one of the others, which take that place in turn.
 #pragma once
 
 #include <algorithm>
@@ -38,16 +41,22 @@ class Pipeline {
 
   // The thread that gets a slot which `next_slot` has found.
   unsigned choose(Cycle slot) const {
-    unsigned thread = last_;
-    do {
-      thread = (thread + 1) % max_threads;
-    } while (ready_at_[thread] > slot);
-    return thread;
+    unsigned ready = 0;
+    for (unsigned thread = 0; thread < max_threads; ++thread)
+      ready |= unsigned{ready_at_[thread] <= slot} << thread;
+    const unsigned high = ready & high_priority_, others = ready & ~high_priority_;
+    const bool round_goes_on = (high_priority_ >> last_ & 1) == 0 ? high != 0 : high >> last_ > 1;
+    if (!round_goes_on && others != 0) return first_after(last_of_others_, others);
+    return first_after((high_priority_ >> last_ & 1) != 0 ? last_ : max_threads - 1, high);
   }
 
   // `next_slot` and `choose` at once, looking only at the threads that ask. If none does, the slot is
   // `never`.
   Turn next_turn(Cycle now) const {
+    if (has_priorities()) [[unlikely]] {
+      const Cycle slot = next_slot(now);
+      return {slot, choose(slot)};
+    }
     Turn best{never, 0};
     const unsigned first = last_ + 1;
     for (unsigned rest = std::rotr(asking_, static_cast<int>(first)); rest != 0; rest &= rest - 1) {
@@ -60,6 +69,7 @@ class Pipeline {
 
   void issue(unsigned thread, Cycle slot) {
     last_ = thread;
+    if ((high_priority_ >> thread & 1) == 0) last_of_others_ = thread;
     ready_at_[thread] = clear_at_[thread] = slot + depth_;
   }
 
@@ -80,13 +90,28 @@ class Pipeline {
     for (Cycle& time : clear_at_) visit(time);
   }
 
-  unsigned last_issued() const { return last_; }
+  void set_priority(unsigned thread, bool high) {
+    high_priority_ = high ? high_priority_ | 1U << thread : high_priority_ & ~(1U << thread);
+    if (!has_priorities()) last_of_others_ = last_;
+  }
+  bool has_priorities() const { return high_priority_ != 0; }
+
+  // Whether the slot would go round from the same place in both.
+  bool is_at_same_place(const Pipeline& other) const {
+    return last_ == other.last_ && last_of_others_ == other.last_of_others_;
+  }
   bool operator==(const Pipeline&) const = default;
 
  private:
+  static unsigned first_after(unsigned thread, std::uint8_t among) {
+    return (thread + 1 + std::countr_zero(std::rotr(among, static_cast<int>(thread + 1)))) % max_threads;
+  }
+
   std::array<Cycle, max_threads> ready_at_;
   std::array<Cycle, max_threads> clear_at_{};
-  std::uint8_t asking_ = 0;  // bit n: thread n will be ready some time
+  std::uint8_t asking_ = 0;         // bit n: thread n will be ready some time
+  std::uint8_t high_priority_ = 0;  // bit n: thread n has it
+  std::uint8_t last_of_others_ = max_threads - 1;
   unsigned last_ = max_threads - 1;
   unsigned depth_;
 };

@@ -17,7 +17,8 @@ namespace sim {
 constexpr bool is_private(isa::Op op) {
   using enum isa::Op;
   if (op == divs || op == divu || op == rems || op == remu || op == ldivu) return false;
-  return (op >= add && op <= setcp) || op == ecallt || op == ecallf;
+  return (op >= add && op <= setcp) || op == ecallt || op == ecallf || op == nop || op == dualentsp ||
+         (op >= ldd && op <= crc32_inc);
 }
 
 template <typename T, typename Ram>
@@ -28,8 +29,17 @@ template <typename T, typename Ram>
   return Outcome::next();
 }
 
+template <typename Ram>
+[[gnu::always_inline]] inline Outcome load_pair(Ram& ram, Word& high, Word& low, Word address) {
+  std::uint64_t value = 0;
+  if (!ram.load(Address{address}, value)) return Outcome::trap(Exception::load_store, address);
+  high = value >> 32;
+  low = static_cast<Word>(value);
+  return Outcome::next();
+}
+
 template <typename T, typename Ram>
-[[gnu::always_inline]] inline Outcome store(Ram& ram, Word value, Word address) {
+[[gnu::always_inline]] inline Outcome store(Ram& ram, std::uint64_t value, Word address) {
   if (!ram.store(Address{address}, static_cast<T>(value)))
     return Outcome::trap(Exception::load_store, address);
   return Outcome::next();
@@ -37,8 +47,7 @@ template <typename T, typename Ram>
 
 template <typename Ram>
 [[gnu::always_inline]] inline Outcome branch(const Ram& ram, Word target) {
-  if (!ram.template admits<std::uint16_t>(Address{target}))
-    return Outcome::trap(Exception::illegal_pc, target);
+  if (!ram.can_execute(Address{target})) return Outcome::trap(Exception::illegal_pc, target);
   return Outcome::jump(Address{target});
 }
 
@@ -65,13 +74,21 @@ template <typename Ram>
   return outcome;
 }
 
-// Contract the stack by `words` and return to the address saved there, or with no words to the one in lr.
+// On XS2, entering a function also chooses how it is issued.
+[[gnu::always_inline]] inline Outcome then_issue(bool dual, Context& t, Outcome outcome) {
+  if (outcome.completed()) t.dual_issue = dual;
+  return outcome;
+}
+
+// Contract the stack by `words` and return to the address saved there, or with no words to the one in lr. On
+// XS2, bit 0 of that address says that the caller was in dual issue.
 template <typename Ram>
-[[gnu::always_inline]] inline Outcome leave(Context& t, Ram& ram, Word words) {
+[[gnu::always_inline]] inline Outcome leave(Context& t, Ram& ram, Word words, Issue issue) {
   const Word sp = t.r[Context::sp] + 4 * words;
   Word lr = t.r[Context::lr];
   Outcome outcome = words == 0 ? Outcome::next() : load<Word>(ram, lr, sp);
-  if (outcome.completed()) outcome = branch(ram, lr);
+  const Word to_dual = issue != Issue::xs1 ? lr & 1 : 0;
+  if (outcome.completed()) outcome = then_issue(to_dual != 0, t, branch(ram, lr - to_dual));
   if (outcome.completed()) {
     t.r[Context::sp] = sp;
     t.r[Context::lr] = lr;
@@ -83,13 +100,15 @@ template <typename Ram>
 // knows it at compile time is left with one case.
 template <typename Ram>
 [[gnu::always_inline]] inline Outcome execute_private(isa::Op op, const isa::Instruction& i, Context& t,
-                                                      Ram& ram) {
+                                                      Ram& ram, Issue issue) {
   using enum isa::Op;
   Word &a = t.r[i.reg[0]], &b = t.r[i.reg[1]];
   const Word &c = t.r[i.reg[2]], &d = t.r[i.reg[3]], &e = t.r[i.reg[4]], &f = t.r[i.reg[5]];
   Word &cp = t.r[Context::cp], &dp = t.r[Context::dp], &sp = t.r[Context::sp];
   const Word u = i.imm;
-  const Word next = raw(t.pc) + i.size;
+  // Offsets count halfwords from the next instruction, or words from the next bundle.
+  const bool dual = issue == Issue::dual;
+  const Word next = dual ? (raw(t.pc) | 3) + 1 : raw(t.pc) + i.size, step = dual ? 4 : 2, link = next + dual;
   const auto set_pair = [&](std::uint64_t value) {
     a = value >> 32;
     b = static_cast<Word>(value);
@@ -144,7 +163,7 @@ template <typename Ram>
     case ldawdp: a = dp + 4 * u; break;
     case ldawsp: a = sp + 4 * u; break;
     case ldawcp: a = cp + 4 * u; break;
-    case ldap: a = next + 2 * u; break;
+    case ldap: a = next + step * u; break;
 
     case ldw: return load<Word>(ram, a, b + 4 * c);
     case ldwi: return load<Word>(ram, a, b + 4 * u);
@@ -160,17 +179,17 @@ template <typename Ram>
     case st16: return store<std::uint16_t>(ram, a, b + 2 * c);
     case st8: return store<std::uint8_t>(ram, a, b + c);
 
-    case bu: return branch(ram, next + 2 * u);
-    case bt: return a != 0 ? branch(ram, next + 2 * u) : Outcome::next();
-    case bf: return a == 0 ? branch(ram, next + 2 * u) : Outcome::next();
+    case bu: return branch(ram, next + step * u);
+    case bt: return a != 0 ? branch(ram, next + step * u) : Outcome::next();
+    case bf: return a == 0 ? branch(ram, next + step * u) : Outcome::next();
     case bau: return branch(ram, a);
-    case bru: return branch(ram, next + 2 * a);
-    case bl: return call(t, ram, next + 2 * u, next);
-    case bla: return call(t, ram, a, next);
-    case blacp: return call_through(t, ram, cp + 4 * u, next);
-    case blat: return call_through(t, ram, t.r[11] + 4 * u, next);
-    case entsp: return enter(t, ram, u);
-    case retsp: return leave(t, ram, u);
+    case bru: return branch(ram, next + step * a);
+    case bl: return call(t, ram, next + step * u, link);
+    case bla: return call(t, ram, a, link);
+    case blacp: return call_through(t, ram, cp + 4 * u, link);
+    case blat: return call_through(t, ram, t.r[11] + 4 * u, link);
+    case entsp: return dual ? then_issue(false, t, enter(t, ram, u)) : enter(t, ram, u);
+    case retsp: return leave(t, ram, u, issue);
     case extsp: sp -= 4 * u; break;
     case extdp: dp -= 4 * u; break;
     case setsp: sp = a; break;
@@ -179,6 +198,26 @@ template <typename Ram>
 
     case ecallt: return a != 0 ? Outcome::trap(Exception::ecall) : Outcome::next();
     case ecallf: return a == 0 ? Outcome::trap(Exception::ecall) : Outcome::next();
+
+    case nop: break;
+    case dualentsp: return then_issue(true, t, enter(t, ram, u));
+    case ldd: return load_pair(ram, a, b, c + 8 * d);
+    case lddi: return load_pair(ram, a, b, c + 8 * u);
+    case lddsp: return load_pair(ram, a, b, sp + 8 * u);
+    case std_: return store<std::uint64_t>(ram, pair(a, b), c + 8 * d);
+    case stdi: return store<std::uint64_t>(ram, pair(a, b), c + 8 * u);
+    case stdsp: return store<std::uint64_t>(ram, pair(a, b), sp + 8 * u);
+    case lsats: set_pair(saturate(pair(a, b), c)); break;
+    case lextract: a = extract_field(pair(b, c), d, u); break;
+    case linsert: set_pair(insert_field(pair(a, b), c, d, u)); break;
+    case zip: set_pair(interleave(pair(a, b), u)); break;
+    case unzip: set_pair(deinterleave(pair(a, b), u)); break;
+    case xor4: a = b ^ c ^ d ^ e; break;
+    case crcn: a = crc(a, b, c, std::min<Word>(d, 32)); break;
+    case crc32_inc:
+      a = crc(a, b, c, 32);
+      t.r[i.reg[3]] += u;
+      break;
 
     default: return Outcome::trap(Exception::illegal_instruction);
   }

@@ -57,7 +57,8 @@ Outcome wait_for_event(Tile& tile, Thread& t, bool condition) {
 
 Outcome execute_shared(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resumed) {
   using enum Op;
-  if (i.op >= freer && i.op <= eef) return execute_resource_instruction(tile, t, i, resumed);
+  if ((i.op >= freer && i.op <= eef) || i.op == outpw)
+    return execute_resource_instruction(tile, t, i, resumed);
   if (i.op >= getst && i.op <= freet) return execute_thread_instruction(tile, t, i);
 
   Word& a = t.r[i.reg[0]];
@@ -80,9 +81,16 @@ Outcome execute_shared(Tile& tile, Thread& t, const isa::Instruction& i, WaitRea
     case waiteu: return wait_for_event(tile, t, true);
     case waitet: return wait_for_event(tile, t, a != 0);
     case waitef: return wait_for_event(tile, t, a == 0);
-    case setsr: t.sr |= u & ~status::waiting; break;
-    case clrsr: t.sr &= ~u; break;
-    case getsr: a = t.sr & u; break;
+    // Only calls and returns change the issue mode.
+    case setsr: set_status(tile, t, t.status_register() | (u & ~status::di)); break;
+    case clrsr: set_status(tile, t, t.status_register() & (~u | status::di)); break;
+    case getsr: a = t.status_register() & u; break;
+
+    case gettime: a = tile.reference_clock().ticks_at(tile.now); break;
+    case elate:
+      if (as_signed(tile.reference_clock().ticks_at(tile.now) - a) > 0)
+        return Outcome::trap(Exception::ecall, a);
+      break;
 
     case kcall: return Outcome::trap(Exception::kcall, a);
     case kcalli: return Outcome::trap(Exception::kcall, u);

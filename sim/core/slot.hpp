@@ -36,6 +36,10 @@ struct Slot {
   std::array<Word, 16> before{};  // the thread's registers as the slot began
   std::optional<Access> access;
   ResourceId resource{};
+
+  // In a bundle of two, `instruction` is the second, and lies at pc + 2.
+  bool dual_issue = false;
+  std::optional<isa::Instruction> first_of_bundle;
 };
 
 // A cycle of the RV32 core. It is `idle` while an instruction waits for the load before it.

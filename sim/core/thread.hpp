@@ -18,6 +18,9 @@ inline constexpr Word ink = 1 << 4;      // in the kernel
 inline constexpr Word sink = 1 << 5;     // the saved copy of ink
 inline constexpr Word waiting = 1 << 6;  // paused
 inline constexpr Word fast = 1 << 7;     // keeps its slot while paused
+inline constexpr Word di = 1 << 8;       // XS2: in dual-issue mode
+inline constexpr Word kedi = 1 << 9;     // XS2: enters the kernel in dual-issue mode
+inline constexpr Word hipri = 1 << 10;   // XS2: has high priority
 }  // namespace status
 
 // The values of et.
@@ -34,6 +37,9 @@ enum class Exception : std::uint8_t {
   kcall = 15,
 };
 
+// XS2 adds this to et if the instruction was the first of a bundle.
+inline constexpr Word in_resource_lane = 16;
+
 // The manual's name without its ET_, such as "LOAD_STORE"; "UNKNOWN" for any other value.
 std::string_view exception_name(Word et);
 
@@ -44,7 +50,8 @@ struct Context {
 
   std::array<Word, 16> r{};  // r0 to r11, then the four above
   Address pc{};
-  unsigned buffered = 0;  // words in the instruction buffer, counting the one that holds pc
+  unsigned buffered = 0;    // words in the instruction buffer, counting the one that holds pc
+  bool dual_issue = false;  // `status::di`, which is kept here and not in sr because calls change it
 
   std::uint64_t instructions = 0;  // completed; an instruction that pauses or traps does not count
   std::uint64_t fetch_no_ops = 0;
@@ -105,6 +112,8 @@ struct Thread : Context {
   std::uint64_t paused_cycles = 0;  // in waits that have ended; see `Tile::paused_cycles`
   StackBounds stack;
   bool fresh_sp = false;  // `init t:sp` has been done since the thread was allocated
+
+  Word status_register() const { return sr | (dual_issue ? status::di : 0); }
 
   // In fast mode a thread stays in the rotation while it waits for input or output.
   bool keeps_slot() const { return (sr & status::fast) != 0 && wait.reason >= WaitReason::timer; }

@@ -1,5 +1,6 @@
 #include "sim/core/thread_instructions.hpp"
 
+#include "sim/core/kernel.hpp"
 #include "sim/core/port_instructions.hpp"
 #include "sim/core/waiting.hpp"
 
@@ -48,6 +49,7 @@ void end_thread(Tile& tile, Thread& t) {
   tile.events.disable_all(t.number);
   update_listened_ports(tile);
   tile.pipeline.resume_at(t.number, never);
+  tile.pipeline.set_priority(t.number, false);
   tile.notices.push_back({Notice::Kind::thread_ended, t.number, tile.now, t.pc});
 }
 
@@ -145,7 +147,7 @@ ResourceId allocate_thread(Tile& tile) {
   for (Thread& t : tile.threads) {
     if (t.in_use || t.number >= tile.chip.threads) continue;
     t.in_use = true;
-    t.sr = 0;
+    set_status(tile, t, 0);
     t.buffered = 0;
     t.stack = {};
     t.fresh_sp = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/core/kernel.hpp"
 #include "sim/core/port_instructions.hpp"
 #include "sim/core/waiting.hpp"
 
@@ -10,7 +11,7 @@ namespace sim {
 Tile::Tile(const isa::Chip& description)
     : chip(description),
       pipeline(chip.pipeline_depth),
-      memory(chip.ram_base, chip.ram_size),
+      memory(chip.ram_base, chip.ram_size, chip.architecture == isa::Architecture::xs2),
       synchronisers(chip.synchronisers),
       locks(chip.locks),
       timers(chip.timers),
@@ -26,7 +27,7 @@ void Tile::start(Address entry) {
     if (thread.wait) end_wait(*this, thread);
     thread.in_use = false;
     thread.synchroniser = {};
-    thread.sr = 0;
+    set_status(*this, thread, 0);
     thread.stack = {};
     events.disable_all(thread.number);
     pipeline.resume_at(thread.number, never);
@@ -44,8 +45,8 @@ void Tile::start(Address entry) {
 }
 
 void Tile::set_host_call_entry(Address entry) {
-  memory.touch(host_call_entry_);
-  memory.touch(entry);
+  memory.touch(host_call_entry_, 4);
+  memory.touch(entry, 4);
   host_call_entry_ = entry;
 }
 

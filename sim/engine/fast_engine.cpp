@@ -39,20 +39,23 @@ void FastEngine::run_slots(Cycle until) {
     if (!observed && !thread.wait && ahead_.try_to_run(thread)) continue;
 
     tile.now = cycle;
-    const Decoded decoded = ahead_.decoded(thread.pc);
     PresentRam ram{tile.memory, ahead_, number};
-    bool go_on = true;
-    if constexpr (observed) {
-      go_on = issue_observed(tile, thread, decoded, ram, observer_);
+    bool go_on = true, transfers = false;
+    if (thread.dual_issue) [[unlikely]] {
+      go_on = issue_bundle(thread);
+    } else if constexpr (observed) {
+      go_on = issue_observed(tile, thread, Decoded(ahead_.decoded(thread.pc)), ram, observer_);
     } else {
+      const Decoded decoded = ahead_.decoded(thread.pc);
       if (decoded.instruction.op == isa::Op::tsetmr) settle();  // it writes a running thread's register
+      transfers = decoded.kind == Decoded::Kind::transfer;
       Slot unseen;
       issue(tile, thread, decoded, ram, unseen);
     }
     tile.now += 1;
     if (!go_on || tile.needs_attention()) return;
     if (!rested && (thread.wait || !thread.in_use) && thread.wait.until == never && tile.at_rest()) return;
-    if (!observed && decoded.kind == Decoded::Kind::transfer && --transfers_left_ == 0) [[unlikely]] {
+    if (transfers && --transfers_left_ == 0) [[unlikely]] {
       look_for_steady_state(until);
       if (tile.needs_attention() || tile.at_rest()) return;
     }

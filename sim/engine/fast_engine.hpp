@@ -23,6 +23,7 @@ class FastEngine : public Engine {
  private:
   template <bool observed>
   void run_slots(Cycle until);
+  bool issue_bundle(Thread& t);
   void look_for_steady_state(Cycle until);
 
   static constexpr unsigned min_patience = 64, max_patience = 1 << 16;

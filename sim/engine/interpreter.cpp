@@ -26,6 +26,8 @@ class RunAhead::EarlyRam {
     return address - base_ < size_ && raw(address) % sizeof(T) == 0;
   }
 
+  bool can_execute(Address address) const { return admits<std::uint16_t>(address); }
+
   template <typename T>
   [[gnu::always_inline]] bool load(Address address, T& value) {
     if (!owns<T>(address, Ownership::read)) return false;
@@ -68,20 +70,51 @@ class RunAhead::EarlyRam {
   Word size_;
 };
 
-// Takes its slots from the budget. Returns true if it stopped only to offer a branch target to the compiler.
+namespace {
+
+template <Issue Mode, typename Ram>
+[[gnu::always_inline]] inline Outcome execute_early(Context& t, const Decoded& decoded, Ram& ram) {
+  return execute_private(decoded.instruction.op, decoded.instruction, t, ram, Mode);
+}
+
+template <Issue Mode, typename Ram>
+[[gnu::always_inline]] inline Outcome execute_early(Context& t, const Bundle& bundle, Ram& ram) {
+  return side_by_side(
+      t, bundle, [&]() __attribute__((always_inline)) { return execute_early<Mode>(t, bundle.first, ram); },
+      [&]() __attribute__((always_inline)) {
+        return execute_early<Mode>(t, static_cast<const Decoded&>(bundle), ram);
+      });
+}
+
+template <Issue Mode>
+const auto& next_in(const DecodeCache& code, Word offset) {
+  if constexpr (Mode == Issue::dual) {
+    return code.bundle_at(offset);
+  } else {
+    return code.at(offset);
+  }
+}
+
+}  // namespace
+
+// Takes its slots from the budget. Returns true if it stopped only to offer a branch target to the compiler,
+// or because the issue mode has changed.
+template <Issue Mode>
 bool RunAhead::interpret(Thread& t, unsigned& budget) {
+  constexpr bool dual = Mode == Issue::dual;
   EarlyRam ram(*this, t);
   const Address base = tile_.memory.base();
-  const unsigned buffer_words = tile_.chip.buffer_words;
-  const bool compiles = compiler_.has_value();
+  const Buffer buffer{tile_.chip.buffer_words,
+                      Mode == Issue::xs1 ? isa::Chip{}.fetch_bits : tile_.chip.fetch_bits};
+  const bool compiles = compiler_.has_value() && !dual;
   unsigned left = budget;
-  bool offers = false;
-  for (; left != 0 && !offers; --left) {
-    const Decoded& decoded = code_.at(t.pc - base);
+  bool hands_over = false;
+  std::array<Word, 16> old_registers{};
+  for (; left != 0 && !hands_over; --left) {
+    if (dual && raw(t.pc) % 4 != 0) break;
+    const auto& decoded = next_in<Mode>(code_, t.pc - base);
     if (!decoded.can_run_ahead()) [[unlikely]] {
-      // Code that somebody may be writing can be decoded only in the present.
-      const bool is_new = decoded.kind == Decoded::Kind::unknown && tile_.memory.contains(t.pc);
-      if (!is_new || writers_of_code_at(t.pc) != 0 || !decode(t.pc).can_run_ahead()) break;
+      if (!learn(decoded, t.pc)) break;
     }
     if (t.buffered < decoded.words_needed) {
       ++t.buffered;
@@ -90,23 +123,33 @@ bool RunAhead::interpret(Thread& t, unsigned& budget) {
     }
 
     const Word old_sp = t.r[Context::sp], old_lr = t.r[Context::lr];
+    if constexpr (dual) {
+      if (decoded.moves_sp) old_registers = t.r;
+    }
     const Undo* const old_log_end = ram.log_end;
-    const Outcome outcome = execute_private(decoded.instruction.op, decoded.instruction, t, ram);
+    const Outcome outcome = execute_early<Mode>(t, decoded, ram);
     if (!outcome.completed()) break;
     if (t.r[Context::sp] != old_sp && !t.stack.admits(Address{t.r[Context::sp]})) [[unlikely]] {
-      // The notice belongs in the instruction's own slot. All else that it can have changed is lr or one
-      // word.
+      // The notice belongs in the instruction's own slot. All else that it can have changed is lr, the issue
+      // mode or one word, and whatever the other lane did.
+      if (dual) t.r = old_registers;
       t.r[Context::sp] = old_sp;
       t.r[Context::lr] = old_lr;
+      t.dual_issue = dual;
       ram.log_end = undo(old_log_end, ram.log_end);
       break;
     }
-    retire(t, decoded, outcome, buffer_words);
-    offers = compiles && outcome.kind == Outcome::Kind::jump;
+    retire(t, decoded, outcome, buffer);
+    hands_over =
+        (compiles && outcome.kind == Outcome::Kind::jump) || (Mode != Issue::xs1 && t.dual_issue != dual);
   }
   runs_[t.number].log_end = ram.log_end;
   budget = left;
-  return offers;
+  return hands_over;
 }
+
+template bool RunAhead::interpret<Issue::xs1>(Thread&, unsigned&);
+template bool RunAhead::interpret<Issue::single>(Thread&, unsigned&);
+template bool RunAhead::interpret<Issue::dual>(Thread&, unsigned&);
 
 }  // namespace sim

@@ -10,10 +10,7 @@ struct PresentRam {
   RunAhead& ahead;
   unsigned thread;
 
-  template <typename T>
-  bool admits(Address address) const {
-    return memory.admits<T>(address);
-  }
+  bool can_execute(Address address) const { return memory.can_execute(address); }
   template <typename T>
   bool load(Address address, T& value) {
     return claim<T>(address, Ownership::read) && memory.load(address, value);
@@ -25,7 +22,7 @@ struct PresentRam {
 
   template <typename T>
   bool claim(Address address, Ownership::Right wanted) {
-    if (!admits<T>(address)) return false;
+    if (!memory.admits<T>(address)) return false;
     for (Word byte = 0; byte < sizeof(T); byte += 4) ahead.claim(thread, address + byte, wanted);
     return true;
   }

@@ -12,7 +12,11 @@ void ReferenceEngine::run(Cycle until) {
     if (tile_.port_news.next <= tile_.now) advance_ports(tile_);
     if (tile_.pipeline.next_slot(tile_.now) == tile_.now) {
       Thread& thread = tile_.threads[tile_.pipeline.choose(tile_.now)];
-      go_on = issue_observed(tile_, thread, decode_at(tile_, thread.pc), tile_.memory, observer_);
+      const auto give = [&](const auto& next) {
+        return issue_observed(tile_, thread, next, tile_.memory, observer_);
+      };
+      go_on =
+          thread.dual_issue ? give(decode_bundle_at(tile_, thread.pc)) : give(decode_at(tile_, thread.pc));
     }
     tile_.now += 1;
     go_on = go_on && !tile_.needs_attention() && (rested || !tile_.at_rest());

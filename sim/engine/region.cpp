@@ -43,7 +43,7 @@ Block plan_block(const isa::Chip& chip, const DecodeCache& code, Place place, co
     block.following.reset();
     if (flow == isa::Flow::next || flow == isa::Flow::branch) {
       block.following =
-          places.at(next, buffered_after_step(buffered, chip.buffer_words, decoded.fetch, pc, next));
+          places.at(next, buffered_after_step(buffered, buffer_of(chip), decoded.fetch, pc, next));
     }
   }
   return block;

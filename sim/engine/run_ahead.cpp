@@ -28,7 +28,8 @@ void RunAhead::judge(Run& run, unsigned useful_slots) {
 
 bool RunAhead::run(Thread& t) {
   // An event or an interrupt could cut in at any slot.
-  if ((t.sr & (status::eeble | status::ieble)) != 0 || !decoded(t.pc).can_run_ahead()) return false;
+  if ((t.sr & (status::eeble | status::ieble)) != 0) return false;
+  if (!(t.dual_issue ? bundle(t.pc).can_run_ahead() : decoded(t.pc).can_run_ahead())) return false;
 
   Run& run = runs_[t.number];
   if (run.slots == run.budget) run.budget = std::min(2 * run.budget, max_slots);
@@ -101,12 +102,35 @@ unsigned RunAhead::writers_of_code_at(Address pc) const {
 const Decoded& RunAhead::decode(Address pc) {
   rewind(writers_of_code_at(pc));
   const Decoded fresh = decode_at(tile_, pc);
-  if (fresh.kind == Decoded::Kind::outside_ram) return outside_ram_;
+  if (fresh.kind == Decoded::Kind::outside_ram) return elsewhere_ = fresh;
   const Word offset = pc - tile_.memory.base();
   ownership_.make_read_only(offset / 4);
   ownership_.make_read_only((offset + fresh.instruction.size - 1) / 4);
   code_.remember(offset, fresh);
   return code_.at(offset);
+}
+
+Bundle RunAhead::bundle(Address pc) {
+  if (!tile_.memory.admits<Word>(pc)) return decode_bundle_at(tile_, pc);
+  const Word offset = pc - tile_.memory.base();
+  if (code_.bundle_at(offset).kind == Decoded::Kind::unknown) {
+    rewind(writers_of_code_at(pc));
+    ownership_.make_read_only(offset / 4);
+    code_.remember(offset, decode_bundle_at(tile_, pc));
+  }
+  return code_.bundle_at(offset);
+}
+
+// Decodes what a thread has come to while it runs ahead, and says whether it can go on. Code that somebody
+// may be writing can be decoded only in the present.
+bool RunAhead::learn(const Decoded& unready, Address pc) {
+  const bool is_new = unready.kind == Decoded::Kind::unknown && tile_.memory.contains(pc);
+  return is_new && writers_of_code_at(pc) == 0 && decode(pc).can_run_ahead();
+}
+
+bool RunAhead::learn(const Bundle& unready, Address pc) {
+  const bool is_new = unready.kind == Decoded::Kind::unknown && tile_.memory.contains(pc);
+  return is_new && writers_of_code_at(pc) == 0 && bundle(pc).can_run_ahead();
 }
 
 void RunAhead::forget_code(Word word) {
@@ -128,11 +152,14 @@ void RunAhead::forget_touched_code() {
 // used.
 unsigned RunAhead::advance(Thread& t, unsigned budget) {
   unsigned left = budget;
+  const bool is_xs1 = tile_.chip.architecture == isa::Architecture::xs1;
   do {
-    if (compiler_ && compiler_->is_ready_for(t)) {
+    if (compiler_ && !t.dual_issue && compiler_->is_ready_for(t)) {
       left -= compiler_->run(t, ownership_.rights_of(t.number), runs_[t.number].log_end, left);
     }
-  } while (interpret(t, left));
+  } while (is_xs1         ? interpret<Issue::xs1>(t, left)
+           : t.dual_issue ? interpret<Issue::dual>(t, left)
+                          : interpret<Issue::single>(t, left));
   return budget - left;
 }
 

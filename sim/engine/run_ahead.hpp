@@ -45,10 +45,12 @@ class RunAhead {
 
   // For a slot in the present. The result is good until the next claim.
   const Decoded& decoded(Address pc) {
-    if (!tile_.memory.admits<std::uint16_t>(pc)) return outside_ram_;
+    if (!tile_.memory.admits<std::uint16_t>(pc)) return decode_elsewhere(pc);
     const Decoded& known = code_.at(pc - tile_.memory.base());
     return known.kind != Decoded::Kind::unknown ? known : decode(pc);
   }
+
+  Bundle bundle(Address pc);
 
   const DecodeCache& code() const { return code_; }
 
@@ -71,7 +73,10 @@ class RunAhead {
   void rewind(Thread& t);
   static void judge(Run& run, unsigned useful_slots);
   unsigned advance(Thread& t, unsigned budget);
+  template <Issue Mode>
   bool interpret(Thread& t, unsigned& budget);
+  bool learn(const Decoded& unready, Address pc);
+  bool learn(const Bundle& unready, Address pc);
 
   void take(unsigned thread, Word word, Ownership::Right wanted);
   bool take_early(const Thread& t, Word word, Ownership::Right wanted);
@@ -79,6 +84,7 @@ class RunAhead {
 
   unsigned writers_of_code_at(Address pc) const;
   const Decoded& decode(Address pc);
+  const Decoded& decode_elsewhere(Address pc) { return elsewhere_ = decode_at(tile_, pc); }
   void forget_code(Word word);
 
   Undo* log_of(unsigned thread) { return &logs_[std::size_t{thread} * log_size]; }
@@ -92,7 +98,7 @@ class RunAhead {
   std::optional<Compiler> compiler_;
   ZeroedArray<Undo> logs_;
   std::array<Run, max_threads> runs_;
-  const Decoded outside_ram_{.kind = Decoded::Kind::outside_ram};
+  Decoded elsewhere_;  // the last that was not in RAM
 };
 
 }  // namespace sim

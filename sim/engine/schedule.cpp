@@ -39,6 +39,7 @@ void Schedule::pass_whole_turns(Cycle horizon) {
   rotating |= owing;
   const unsigned count = std::popcount(rotating);
   const unsigned period = std::max(pipeline.depth(), count);
+  if (pipeline.has_priorities() && count > pipeline.depth()) return;  // the threads do not share alike
 
   // An unsteady turn may give one thread two slots, and may last longer than a period.
   constexpr unsigned margin = 2;
@@ -47,8 +48,7 @@ void Schedule::pass_whole_turns(Cycle horizon) {
     const Cycle start = pipeline.next_turn(now).slot;
     for (unsigned i = 0; i < count; ++i) pass(pipeline.next_turn(now));
 
-    bool steady =
-        pipeline.next_turn(now).slot == start + period && pipeline.last_issued() == before.last_issued();
+    bool steady = pipeline.next_turn(now).slot == start + period && pipeline.is_at_same_place(before);
     for (unsigned rest = rotating; rest != 0; rest &= rest - 1) {
       const unsigned thread = std::countr_zero(rest);
       steady = steady && pipeline.ready_at(thread) == before.ready_at(thread) + period;

@@ -25,6 +25,7 @@ bool is_channel_end(ResourceId id) { return type_of(id) == ResourceType::channel
 
 bool Script::add(const Slot& slot) {
   threads_ |= 1U << slot.thread;
+  if (slot.dual_issue || tile_.threads[slot.thread].dual_issue) return false;
   switch (slot.kind) {
     case Slot::Kind::fetch_no_op:
     case Slot::Kind::idle: return true;
@@ -161,17 +162,14 @@ class Script::LoggedRam {
 
   Address guard{};
 
-  template <typename T>
-  bool admits(Address address) const {
-    return memory_.admits<T>(address);
-  }
+  bool can_execute(Address address) const { return memory_.can_execute(address); }
   template <typename T>
   bool load(Address address, T& value) const {
     return memory_.load(address, value);
   }
   template <typename T>
   bool store(Address address, T value) {
-    if (!admits<T>(address)) return false;
+    if (!memory_.admits<T>(address)) return false;
     for (Word byte = 0; byte < sizeof(T); byte += 4) {
       Undo undo{(address + byte - memory_.base()) / 4, 0};
       if (code_.is_code(undo.word) || address + byte - guard < 4) return false;
@@ -202,7 +200,7 @@ bool Script::play_once(LoggedRam& ram, Tokens* buffers) {
       const Word old_sp = t.r[Context::sp];
       t.pc = step.pc;
       ram.guard = t.stack.guard;
-      const Outcome outcome = execute_private(step.instruction.op, step.instruction, t, ram);
+      const Outcome outcome = execute_private(step.instruction.op, step.instruction, t, ram, Issue::xs1);
       const Word next =
           outcome.kind == Outcome::Kind::jump ? outcome.data : raw(step.pc) + step.instruction.size;
       if (!outcome.completed() || next != step.value) return false;

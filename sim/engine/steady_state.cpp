@@ -53,7 +53,7 @@ bool SteadyState::is_back_at_start() const {
   const auto same_place = [](const Thread& a, const Thread& b) {
     return a.pc == b.pc && a.wait.reason == b.wait.reason;
   };
-  return tile_.pipeline.last_issued() == start_.pipeline.last_issued() &&
+  return tile_.pipeline.is_at_same_place(start_.pipeline) &&
          std::ranges::equal(tile_.threads, start_.threads, same_place);
 }
 

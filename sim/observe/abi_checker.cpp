@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/xcore/bundle.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
 #include "sim/observe/sp_move.hpp"
@@ -42,7 +43,7 @@ std::optional<AbiViolation> AbiChecker::check_return(const Slot& slot, const Thr
   std::deque<Call>& calls = calls_[slot.thread];
   const auto returns_from = [&](const Call& call) {
     const bool is_innermost = &call == &calls.back() && !call.is_crossed;
-    return call.registers[Context::lr] == raw(t.pc) &&
+    return isa::return_address(call.registers[Context::lr]) == t.pc &&
            (is_innermost || call.registers[Context::sp] == t.r[Context::sp]);
   };
   const auto end = calls.rbegin() + static_cast<std::ptrdiff_t>(std::min(calls.size(), most_searched));

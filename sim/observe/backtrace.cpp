@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/xcore/bundle.hpp"
+
 namespace sim {
 namespace {
 
@@ -28,17 +30,16 @@ class Cursor {
   bool step() {
     if (!shape_) return false;
     const bool oldest = frame_.base >= stack_.top;
-    const auto return_address = restore_registers();
+    const auto caller = restore_registers();
     if (shape_->is_handler && interrupted_at_) {
       const Address sp = oldest && stack_.link ? stack_.link->sp : frame_.base;
       return go_to(*std::exchange(interrupted_at_, std::nullopt), sp, Frame::Arrival::interrupt);
     }
     // A frame that has saved sp returns to another stack.
-    if (const Address sp{registers_[sp_register(isa())]}; return_address && sp != frame_.sp)
-      return program_.follows_call(*return_address) && go_to(*return_address - 1, sp, Frame::Arrival::link);
-    if (return_address && !(oldest && is_entry()) && program_.follows_call(*return_address) &&
-        makes_progress()) {
-      return go_to(*return_address - 1, frame_.base, Frame::Arrival::call);
+    if (const Address sp{registers_[sp_register(isa())]}; caller && sp != frame_.sp)
+      return program_.follows_call(*caller) && go_to(*caller - 1, sp, Frame::Arrival::link);
+    if (caller && !(oldest && is_entry()) && program_.follows_call(*caller) && makes_progress()) {
+      return go_to(*caller - 1, frame_.base, Frame::Arrival::call);
     }
     if (!stack_.link || !program_.function_start(stack_.link->pc - 1)) return false;
     const Address pc = stack_.link->pc;
@@ -83,7 +84,8 @@ class Cursor {
       if (!value) return std::nullopt;
       registers_[reg] = *value;
     }
-    return shape_->has_caller ? std::optional(Address{registers_[link_register(isa())]}) : std::nullopt;
+    return shape_->has_caller ? std::optional(isa::return_address(registers_[link_register(isa())]))
+                              : std::nullopt;
   }
 
   bool go_to(Address pc, Address sp, Frame::Arrival arrival) {

@@ -43,13 +43,16 @@ std::string cause(const TileView& tile, const Trap& trap) {
 
 Trap trap_of(const TileView& tile, unsigned thread, Cycle cycle) {
   const Thread& t = tile.tile().threads[thread];
-  Trap trap{tile.thread(thread), cycle, t.et, t.ed};
+  Trap trap{tile.thread(thread), cycle, t.et & ~in_resource_lane, t.ed};
   trap.thread.pc = std::exchange(trap.thread.interrupted_at, std::nullopt).value_or(trap.thread.pc);
   // The RV32 core hands its exceptions to XS1, and keeps its registers.
   if (const Rv32Core& core = tile.tile().rv32; core.owner == thread && core.pc == trap.thread.pc) {
     trap.thread.isa = isa::Architecture::rv32;
     trap.thread.registers = core.x;
   }
+  // spc names a whole bundle, and et says which lane it was.
+  const bool in_bundle = (t.ssr & status::di) != 0 && tile.instruction_at(trap.thread.pc).size == 2;
+  if (in_bundle && trap.type == t.et && trap.type != raw(Exception::illegal_instruction)) trap.thread.pc += 2;
   return trap;
 }
 

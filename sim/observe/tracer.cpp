@@ -108,7 +108,7 @@ bool Tracer::on_slot(const Tile& tile, const Slot& slot) {
     case Slot::Kind::fetch_no_op:
       if (show_fetch_no_ops_) write_line(tile, slot);
       break;
-    default: write_line(tile, slot);
+    default: slot.first_of_bundle ? write_bundle(tile, slot) : write_line(tile, slot);
   }
   if (slot.kind == Slot::Kind::trapped) write_trap(tile, slot);
   status_[slot.thread] = tile.threads[slot.thread].sr;
@@ -139,7 +139,7 @@ char* Tracer::append_thread(char* out, const Slot& slot) const {
 
 void Tracer::write_line(const Tile& tile, const Slot& slot) {
   char* out = append_thread(file_.reserve(longest_line), slot);
-  if (tile.chip.architecture != isa::Architecture::xs1) out = append(out, "SI ");
+  if (tile.chip.architecture != isa::Architecture::xs1) out = append(out, slot.dual_issue ? "DI " : "SI ");
   out = append_states(out, tile, slot);
   out = append_place(out, slot);
   out = slot.kind == Slot::Kind::fetch_no_op ? append(out, "FNOP") : append_instruction(out, tile, slot);
@@ -147,6 +147,16 @@ void Tracer::write_line(const Tile& tile, const Slot& slot) {
   out = std::to_chars(out, out + 20, raw(slot.cycle)).ptr;
   *out++ = '\n';
   file_.commit(out);
+}
+
+// A line for each lane.
+void Tracer::write_bundle(const Tile& tile, const Slot& slot) {
+  Slot first = slot, second = slot;
+  first.instruction = *slot.first_of_bundle;
+  first.access.reset();
+  second.pc += 2;
+  write_line(tile, first);
+  write_line(tile, second);
 }
 
 void Tracer::write_vectoring(const Tile& tile, const Slot& slot) {

@@ -64,6 +64,7 @@ class Tracer : public SlotObserver {
   };
 
   void write_line(const Tile& tile, const Slot& slot);
+  void write_bundle(const Tile& tile, const Slot& slot);
   void write_vectoring(const Tile& tile, const Slot& slot);
   void write_trap(const Tile& tile, const Slot& slot);
   char* append_thread(char* out, const Slot& slot) const;

@@ -1,0 +1,30 @@
+#include "sim/core/bundle.hpp"
+
+#include <bit>
+
+#include "isa/xcore/bundle.hpp"
+
+namespace sim {
+
+Bundle decode_bundle_at(const Tile& tile, Address pc) {
+  using enum Decoded::Kind;
+  if (raw(pc) % isa::bundle_size != 0) return {{.kind = outside_ram}};
+
+  Bundle bundle{decode_at(tile, pc)};
+  if (bundle.instruction.size == 2 && bundle.kind != host_call && bundle.kind != outside_ram) {
+    const Decoded first = bundle, second = decode_at(tile, pc + 2);
+    if (is_bundle(first.instruction, second.instruction)) {
+      const unsigned changed = changed_registers(first.instruction) | 1U << Bundle::no_result;
+      bundle = {second, first, static_cast<std::uint8_t>(std::countr_zero(changed))};
+    } else {
+      bundle = {{.kind = shared_instruction}};
+    }
+  }
+  const unsigned changed = changed_registers(bundle.instruction) | 1U << bundle.result;
+  bundle.moves_sp = (changed >> Context::sp & 1) != 0;
+  bundle.instruction.size = isa::bundle_size;
+  bundle.words_needed = 1;
+  return bundle;
+}
+
+}  // namespace sim

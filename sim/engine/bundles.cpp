@@ -1,0 +1,15 @@
+// A slot of dual-issue code in the present. It stands apart so that the loop for single issue stays small.
+#include "sim/core/issue.hpp"
+#include "sim/engine/fast_engine.hpp"
+#include "sim/engine/present_ram.hpp"
+
+namespace sim {
+
+bool FastEngine::issue_bundle(Thread& t) {
+  const Bundle bundle = ahead_.bundle(t.pc);
+  if (bundle.instruction.op == isa::Op::tsetmr) settle();
+  PresentRam ram{tile_.memory, ahead_, t.number};
+  return issue_observed(tile_, t, bundle, ram, observer_);
+}
+
+}  // namespace sim
