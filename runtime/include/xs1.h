@@ -6,10 +6,12 @@
 #include <xs1_constants.h>
 #include <xs1_fields.h>
 
-#if defined(__XC__)
-#include <xs1_xc.h>
-#elif !defined(__ASSEMBLER__)
+#ifndef __ASSEMBLER__
 #include <xs1_c.h>
+#include <xs1_switch.h>
+#endif
+#ifdef __XC__
+#include <xs1_xc.h>
 #endif
 
 #if !defined(__XC__) && !defined(__ASSEMBLER__)

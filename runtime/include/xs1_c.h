@@ -1,4 +1,4 @@
-// The part of <xs1.h> that is for C: the thread's identity, processor state and delays.
+// The part of <xs1.h> that is for C and XC: the thread's identity, processor state and delays.
 // Resources have their own headers under <xcore/>.
 #ifndef _XS1_C_H_
 #define _XS1_C_H_

@@ -11,3 +11,4 @@ function(xsim_fuzzer name)
 endfunction()
 
 xsim_fuzzer(assembler toolchain_assembler)
+xsim_fuzzer(xc toolchain_xc)

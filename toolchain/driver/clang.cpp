@@ -70,6 +70,7 @@ void run_clang(const Job& job, const Input& input, const Arguments& action, cons
 Arguments clang_command(const Job& job, const Input& input) {
   Arguments command{"clang-14"};
   append(command, default_flags(job));
+  if (input.language == Language::xc) command.emplace_back("-D__XC__");
   append(command, job.options.preprocessor_flags);
   if (job.options.standard_headers) append(command, standard_header_flags(job));
   append(command, job.options.compiler_flags);

@@ -4,6 +4,7 @@
 #include "isa/files.hpp"
 #include "toolchain/assembler/assembler.hpp"
 #include "toolchain/driver/clang.hpp"
+#include "toolchain/driver/compile_xc.hpp"
 
 namespace toolchain::driver {
 namespace {
@@ -33,6 +34,7 @@ std::string to_assembly(const Job& job, const Input& source) {
   switch (source.language) {
     case Language::c:
     case Language::preprocessed_c: return c_to_assembly(job, source);
+    case Language::xc: return xc_to_assembly(job, source);
     case Language::assembly_with_cpp: return preprocessed_assembly(job, source);
     case Language::assembly: return isa::read_text(source.path);
     default: isa::fail("{}: this is not a source that xcc can translate", source.path);

@@ -18,6 +18,9 @@ class Inputs {
   // Those that were named, and so are always part of the program.
   const std::vector<const Module*>& objects() const { return objects_; }
 
+  // Those, and every member that has been read.
+  const std::deque<Module>& modules() const { return modules_; }
+
   // The first member of any archive that defines the symbol, wherever the archive stood on the command line.
   const Module* member_defining(std::string_view symbol);
 

@@ -5,6 +5,7 @@
 #include "isa/image/xe.hpp"
 #include "toolchain/mapper/report.hpp"
 #include "toolchain/mapper/tiles.hpp"
+#include "toolchain/xc/xc.hpp"
 
 namespace toolchain::mapper {
 namespace {
@@ -53,6 +54,22 @@ Image link_tile(Inputs& inputs, const TilePlan& plan, bool name_tile) try {
   throw;
 }
 
+// Only here are all of a program's files known, and so all that the threads of an XC par can reach.
+void check_parallel_usage(const Inputs& inputs) {
+  std::vector<std::string> records;
+  for (const Module& module : inputs.modules()) {
+    for (const Section& section : module.object.sections) {
+      if (section.name != xc::usage_section) continue;
+      std::string& record = records.emplace_back();
+      for (const Fragment& fragment : section.fragments) {
+        if (const auto* data = fragment.as<fragment::Bytes>())
+          record.append(data->bytes.begin(), data->bytes.end());
+      }
+    }
+  }
+  xc::check_usage(records);
+}
+
 }  // namespace
 
 // The report and the map are most wanted when a program does not fit, so they come first.
@@ -74,6 +91,7 @@ void link(std::vector<Input> given, const isa::Board& board, const Options& opti
     if (tile.set_up) set_up.add(*tile.program.tile, Image(inputs, *tile.set_up).elf());
   }
   std::fflush(stdout);
+  check_parallel_usage(inputs);
   if (!options.map_file.empty()) isa::write_file(options.map_file, map);
   if (!excesses.empty()) throw isa::Error(excesses);
   isa::write_file(options.output, isa::serialise(executable(board, set_up, program)));

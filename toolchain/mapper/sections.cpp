@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "toolchain/xc/xc.hpp"
+
 namespace toolchain::mapper {
 namespace {
 
@@ -48,9 +50,13 @@ constexpr Family families[] = {
 };
 
 // Single words go first, where a short instruction reaches them. The name of a list of constructors holds
-// its priority.
-std::string order_within(Rank rank, const std::string& name) {
+// its priority. Constants with no label can only be reached by number, as in `bla cp[1]`, so they start at
+// cp.
+std::string order_within(Rank rank, const Section& section) {
+  const std::string& name = section.name;
   if (rank == Rank::ctors || rank == Rank::dtors) return name;
+  const auto is_label = [](const Fragment& fragment) { return fragment.as<fragment::Label>(); };
+  if (rank == Rank::constants && std::ranges::none_of(section.fragments, is_label)) return "";
   return name.ends_with(".cst4") || name.ends_with(".const4") || name.ends_with(".4") ? "0" : "1";
 }
 
@@ -58,7 +64,7 @@ Destination destination(const Section& section) {
   if (!(section.flags & Section::allocate)) return {Rank::unloaded, section.name};
   for (const Family& family : families) {
     const bool fits = belongs_to(section.name, family.input) && (section.no_bits || family.rank != Rank::bss);
-    if (fits) return {family.rank, std::string(family.output), order_within(family.rank, section.name)};
+    if (fits) return {family.rank, std::string(family.output), order_within(family.rank, section)};
   }
   if (section.no_bits) return {Rank::bss, section.name};
   if (section.flags & Section::execute) return {Rank::text, section.name};
@@ -124,7 +130,8 @@ std::vector<OutputSection> gather_sections(const Selection& selection) {
       const Section& section = *blocks[first].section;
       while (end < blocks.size() && blocks[end].section == &section) ++end;
       const std::vector<Item> items = items_of(selection, member, first, end);
-      if (!items.empty()) append(parts[destination(section)], section, items);
+      if (!items.empty() && section.name != xc::usage_section)
+        append(parts[destination(section)], section, items);
     }
   }
 

@@ -1,0 +1,4 @@
+file(GLOB headers CONFIGURE_DEPENDS include/*.h)
+xsim_guest_headers(${headers} BASE include)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+xsim_guest_library(xc SOURCES ${sources} FLAGS -O2 -Wall -Wextra -Werror)

@@ -1,0 +1,50 @@
+// Lets one header declare a function for both XC and C. To C a resource is its id, a reference is a pointer,
+// and an array is a pointer. An XC function's array of unknown length also has a hidden bound, which C passes
+// after the other arguments.
+#ifndef _XCCOMPAT_H_
+#define _XCCOMPAT_H_
+
+#ifdef __XC__
+
+#define REFERENCE_PARAM(type, name) type& name
+#define NULLABLE_REFERENCE_PARAM(type, name) type& ? name
+#define NULLABLE_RESOURCE(type, name) type ? name
+#define ARRAY_OF(type, name) type name[]
+#define ARRAY_OF_SIZE(type, name, size) type name[size]
+#define NULLABLE_ARRAY_OF(type, name) type(&? name)[]
+#define NULLABLE_ARRAY_OF_SIZE(type, name, size) type(&? name)[size]
+
+typedef streaming chanend streaming_chanend_t;
+typedef in port in_port_t;
+typedef out port out_port_t;
+#define _XCCOMPAT_PORTS(n)                               \
+  typedef in buffered port : n in_buffered_port_##n##_t; \
+  typedef out buffered port : n out_buffered_port_##n##_t;
+
+#else
+
+#define REFERENCE_PARAM(type, name) type* name
+#define NULLABLE_REFERENCE_PARAM(type, name) type* name
+#define NULLABLE_RESOURCE(type, name) type name
+#define ARRAY_OF(type, name) type* name
+#define ARRAY_OF_SIZE(type, name, size) type* name
+#define NULLABLE_ARRAY_OF(type, name) type* name
+#define NULLABLE_ARRAY_OF_SIZE(type, name, size) type* name
+
+typedef unsigned chanend, port, timer, streaming_chanend_t, in_port_t, out_port_t;
+#define _XCCOMPAT_PORTS(n) typedef unsigned in_buffered_port_##n##_t, out_buffered_port_##n##_t;
+
+// <time.h> has a function of this name, so it must come first in a file that includes both.
+#ifndef _TIME_H_
+typedef unsigned clock;
+#endif
+
+#endif
+
+_XCCOMPAT_PORTS(1)
+_XCCOMPAT_PORTS(4)
+_XCCOMPAT_PORTS(8)
+_XCCOMPAT_PORTS(16)
+_XCCOMPAT_PORTS(32)
+
+#endif

@@ -1,0 +1,1 @@
+xsim_library(toolchain_xc isa)

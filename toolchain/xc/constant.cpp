@@ -1,0 +1,216 @@
+#include "toolchain/xc/constant.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace toolchain::xc {
+namespace {
+
+using Integer = std::optional<std::int64_t>;
+
+template <typename T>
+Integer compare(std::string_view op, T a, T b) {
+  if (op == "==") return a == b;
+  if (op == "!=") return a != b;
+  if (op == "<") return a < b;
+  if (op == "<=") return a <= b;
+  if (op == ">") return a > b;
+  if (op == ">=") return a >= b;
+  return std::nullopt;
+}
+
+// Both operands are already of the type that the operation works in.
+Integer apply(std::string_view op, std::int64_t a, std::int64_t b, bool is_unsigned) {
+  const auto x = static_cast<std::uint64_t>(a);
+  const auto y = static_cast<std::uint64_t>(b);
+  if (op == "+") return x + y;
+  if (op == "-") return x - y;
+  if (op == "*") return x * y;
+  if (op == "&") return x & y;
+  if (op == "|") return x | y;
+  if (op == "^") return x ^ y;
+  if (op == "<<") return y < 64 ? x << y : 0;
+  if (op == ">>") return is_unsigned ? (y < 64 ? x >> y : 0) : a >> std::min<std::uint64_t>(y, 63);
+  if (op == "/" || op == "%") {
+    if (b == 0 || (!is_unsigned && a == INT64_MIN && b == -1)) return std::nullopt;
+    if (is_unsigned) return op == "/" ? x / y : x % y;
+    return op == "/" ? a / b : a % b;
+  }
+  return is_unsigned ? compare(op, x, y) : compare(op, a, b);
+}
+
+Integer apply(std::string_view op, std::int64_t a, const Type& left, std::int64_t b, const Type& right) {
+  const bool is_shift = op == "<<" || op == ">>";
+  Type common{.bytes = std::max({left.bytes, is_shift ? 4 : right.bytes, 4})};
+  common.is_unsigned = (left.bytes == common.bytes && left.is_unsigned) ||
+                       (!is_shift && right.bytes == common.bytes && right.is_unsigned);
+  return apply(op, wrapped(a, common), is_shift ? b : wrapped(b, common), common.is_unsigned);
+}
+
+class Evaluator {
+ public:
+  explicit Evaluator(const Bindings& bindings) : bindings_(bindings) {}
+
+  Integer integer(const Expr& e) const {
+    if (!e.type->is_integer() && !e.type->is(Type::Kind::tileref)) return std::nullopt;
+    const Integer value = std::visit([this](const auto& form) { return of(form); }, e.form);
+    return value ? Integer(wrapped(*value, *e.type)) : value;
+  }
+
+ private:
+  std::optional<double> real(const Expr& e) const {
+    if (e.type->is_integer()) {
+      const Integer value = integer(e);
+      if (!value) return std::nullopt;
+      return e.type->is_unsigned ? static_cast<double>(static_cast<std::uint64_t>(*value))
+                                 : static_cast<double>(*value);
+    }
+    const std::optional<double> value = unrounded(e.bare());
+    return value && e.type->bytes == 4 ? static_cast<float>(*value) : value;
+  }
+
+  std::optional<double> unrounded(const Expr& e) const {
+    if (const auto* number = e.as<Real>()) return number->value;
+    if (const auto* cast = e.as<Cast>()) return real(*cast->operand);
+    if (const auto* unary = e.as<Unary>(); unary && unary->op == "-") {
+      const auto value = real(*unary->operand);
+      return value ? -*value : value;
+    }
+    const auto* binary = e.as<Binary>();
+    if (!binary) return std::nullopt;
+    const auto a = real(*binary->left);
+    const auto b = real(*binary->right);
+    if (!a || !b) return std::nullopt;
+    if (binary->op == "+") return *a + *b;
+    if (binary->op == "-") return *a - *b;
+    if (binary->op == "*") return *a * *b;
+    return binary->op == "/" && *b != 0 ? std::optional(*a / *b) : std::nullopt;
+  }
+
+  Integer of(const Number& e) const { return e.value; }
+  Integer of(const Group& e) const { return integer(*e.inner); }
+  Integer of(const auto&) const { return std::nullopt; }
+
+  Integer of(const Name& e) const {
+    const auto bound = bindings_.find(e.variable);
+    if (bound != bindings_.end()) return bound->second;
+    return e.variable->constant;
+  }
+
+  // tile[i] stands for the tile's network id.
+  Integer of(const Subscript& e) const {
+    const Variable* tiles = e.array->variable();
+    if (!tiles || !tiles->type->holds(Type::Kind::tileref) || !tiles->initializer) return std::nullopt;
+    const Integer index = integer(*e.index);
+    for (const Initializer& part : tiles->initializer->parts) {
+      if (part.position == index && part.value && part.value->as<Number>()) return integer(*part.value);
+    }
+    return std::nullopt;
+  }
+
+  Integer of(const Cast& e) const {
+    if (!e.operand->type->is(Type::Kind::floating)) return integer(*e.operand);
+    const auto value = real(*e.operand);
+    return value && std::fabs(*value) < 0x1p63 ? Integer(static_cast<std::int64_t>(*value)) : std::nullopt;
+  }
+
+  Integer of(const Unary& e) const {
+    const Integer value = integer(*e.operand);
+    if (!value || e.op == "+") return value;
+    if (e.op == "-") return apply("-", 0, *value, false);
+    if (e.op == "~") return ~*value;
+    return e.op == "!" ? Integer(*value == 0) : std::nullopt;
+  }
+
+  Integer of(const Conditional& e) const {
+    const Integer condition = integer(*e.condition);
+    return condition ? integer(*condition ? *e.then : *e.otherwise) : condition;
+  }
+
+  Integer of(const Binary& e) const {
+    if (e.left->type->is(Type::Kind::floating) || e.right->type->is(Type::Kind::floating)) {
+      const auto a = real(*e.left);
+      const auto b = real(*e.right);
+      return a && b ? compare(e.op, *a, *b) : std::nullopt;
+    }
+    const Integer a = integer(*e.left);
+    if (!a) return a;
+    if (e.op == "&&" && *a == 0) return 0;
+    if (e.op == "||" && *a != 0) return 1;
+    const Integer b = integer(*e.right);
+    if (!b) return b;
+    if (e.op == "&&" || e.op == "||") return *b != 0;
+    return apply(e.op, *a, *e.left->type, *b, *e.right->type);
+  }
+
+  const Bindings& bindings_;
+};
+
+bool has_static_address(const Expr& expression) {
+  const Expr& e = expression.bare();
+  if (const auto* name = e.as<Name>()) return name->variable->is_static();
+  if (const auto* member = e.as<Member>()) return has_static_address(*member->object);
+  if (const auto* view = e.as<Reinterpretation>()) return has_static_address(*view->operand);
+  if (const auto* unary = e.as<Unary>()) return unary->op == "*" && is_static_value(*unary->operand);
+  if (const auto* subscript = e.as<Subscript>()) {
+    return !subscript->is_checked && is_static_value(*subscript->array) && integer_value(*subscript->index);
+  }
+  return e.as<String>() || e.as<FunctionName>();
+}
+
+}  // namespace
+
+std::optional<std::int64_t> integer_value(const Expr& expression, const Bindings& bindings) {
+  return Evaluator(bindings).integer(expression);
+}
+
+std::optional<std::int64_t> stepped_value(const Replicator& replicator, const Bindings& bindings) {
+  const Type& type = *replicator.index->type;
+  const std::int64_t now = bindings.at(replicator.index);
+  const Expr& step = replicator.step->bare();
+  Integer next;
+  if (const auto* unary = step.as<Unary>(); unary && unary->operand->variable() == replicator.index) {
+    if (unary->op == "++" || unary->op == "--") next = apply(unary->op.substr(1), now, 1, false);
+  } else if (const auto* set = step.as<Assignment>(); set && set->target->variable() == replicator.index) {
+    next = integer_value(*set->value, bindings);
+    if (next && set->op != "=")
+      next = apply(set->op.substr(0, set->op.size() - 1), now, type, *next, *set->value->type);
+  }
+  return next ? Integer(wrapped(*next, type)) : next;
+}
+
+int tile_index(const Unit& unit, const Expr& tile, const Bindings& bindings) {
+  const auto found = std::find(unit.tile_ids.begin(), unit.tile_ids.end(), integer_value(tile, bindings));
+  if (found != unit.tile_ids.end()) return static_cast<int>(found - unit.tile_ids.begin());
+  const auto* subscript = tile.bare().as<Subscript>();
+  if (const Integer index = subscript ? integer_value(*subscript->index, bindings) : std::nullopt) {
+    fault(*subscript->index->at, "the target has no tile {}; it has {}", *index, unit.tile_ids.size());
+  }
+  fault(*tile.at, "'on' needs one of the target's tiles, chosen by a constant");
+}
+
+std::int64_t wrapped(std::int64_t value, const Type& type) {
+  if (type.c_name == "_Bool") return value != 0;
+  const int spare = 64 - 8 * type.bytes;
+  const std::uint64_t top = static_cast<std::uint64_t>(value) << spare;
+  return type.is_unsigned ? static_cast<std::int64_t>(top >> spare) : static_cast<std::int64_t>(top) >> spare;
+}
+
+bool is_static_value(const Expr& expression) {
+  const Expr& e = expression.bare();
+  if (e.type->is_array() || e.type->is(Type::Kind::function)) return has_static_address(e);
+  if (const auto* name = e.as<Name>()) return name->variable->constant.has_value();
+  if (const auto* unary = e.as<Unary>()) {
+    if (unary->op == "&") return has_static_address(*unary->operand);
+    if (unary->op == "*" || unary->op == "++" || unary->op == "--") return false;
+  } else if (const auto* binary = e.as<Binary>()) {
+    const bool divides = e.type->is_integer() && (binary->op == "/" || binary->op == "%");
+    if (binary->op == "," || (divides && integer_value(*binary->right) == 0)) return false;
+  } else if (!e.as<Conditional>() && !e.as<Cast>() && !e.as<Builtin>() && !e.as<CompoundLiteral>()) {
+    return e.as<Number>() || e.as<Real>() || e.as<Null>();
+  }
+  const Expressions operands = operands_of(e);
+  return std::all_of(operands.begin(), operands.end(), [](const Expr* x) { return is_static_value(*x); });
+}
+
+}  // namespace toolchain::xc

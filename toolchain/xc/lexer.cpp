@@ -1,0 +1,199 @@
+#include "toolchain/xc/lexer.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <unordered_set>
+#include <utility>
+
+namespace toolchain::xc {
+namespace {
+
+using Kind = Token::Kind;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$'; }
+
+// `in`, `out` and `select` are common names in C headers, so the parser knows them by what follows.
+bool is_keyword(std::string_view word) {
+  static const std::unordered_set<std::string_view> keywords = {
+      "asm",     "auto",      "break",  "case",     "char",        "const",  "continue", "default",
+      "do",      "double",    "else",   "enum",     "extern",      "float",  "for",      "goto",
+      "if",      "inline",    "int",    "long",     "register",    "return", "short",    "signed",
+      "sizeof",  "static",    "struct", "switch",   "typedef",     "typeof", "union",    "unsigned",
+      "void",    "volatile",  "while",  "_Alignof", "__attribute", "_Bool",  "buffered", "chan",
+      "chanend", "isnull",    "master", "null",     "on",          "par",    "port",     "slave",
+      "tileref", "streaming", "timer",  "when",     "transaction"};
+  return keywords.contains(word);
+}
+
+std::string_view standard_spelling(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> spellings = {
+      {"__asm", "asm"},           {"__asm__", "asm"},           {"__attribute__", "__attribute"},
+      {"__const", "const"},       {"__inline", "inline"},       {"__inline__", "inline"},
+      {"__signed", "signed"},     {"__signed__", "signed"},     {"__typeof", "typeof"},
+      {"__typeof__", "typeof"},   {"__volatile", "volatile"},   {"__volatile__", "volatile"},
+      {"__restrict", "restrict"}, {"__restrict__", "restrict"}, {"__alignof__", "_Alignof"},
+      {"__alignof", "_Alignof"}};
+  if (!word.starts_with("__")) return word;
+  const auto found = spellings.find(word);
+  return found == spellings.end() ? word : found->second;
+}
+
+std::size_t number_length(std::string_view text) {
+  std::size_t n = 1;
+  const auto is_exponent = [](char c) { return (c | 0x20) == 'e' || (c | 0x20) == 'p'; };
+  while (n < text.size() && (is_digit(text[n]) || is_letter(text[n]) || text[n] == '.' ||
+                             ((text[n] == '+' || text[n] == '-') && is_exponent(text[n - 1])))) {
+    ++n;
+  }
+  return n;
+}
+
+// A quote that is never closed is a token by itself.
+std::size_t literal_length(std::string_view text) {
+  for (std::size_t n = 1; n < text.size(); n += text[n] == '\\' ? 2 : 1) {
+    if (text[n] == text[0]) return n + 1;
+  }
+  return 1;
+}
+
+Kind kind_of(std::string_view token) {
+  if (is_letter(token[0])) return is_keyword(token) ? Kind::keyword : Kind::identifier;
+  if (token.size() > 1 && token[0] == '"') return Kind::string;
+  if (token.size() > 1 && token[0] == '\'') return Kind::character;
+  const bool is_fraction = token.size() > 1 && token[0] == '.' && is_digit(token[1]);
+  return is_digit(token[0]) || is_fraction ? Kind::number : Kind::punctuator;
+}
+
+class Lexer {
+ public:
+  explicit Lexer(Tokens& tokens)
+      : tokens_(tokens), file_(&tokens.files.emplace_back(SourceFile{"<input>"})) {}
+
+  void run(std::string_view text) {
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      std::vector<Token> words = cut(line);
+      ++line_;
+      if (!words.empty() && words[0].is("#")) {
+        directive(std::move(words));
+      } else {
+        for (const Token& word : words) add(word);
+      }
+    }
+    Token end = tokens_.list.empty() ? Token{.file = file_, .line = 1, .column = 1} : tokens_.list.back();
+    end.column += end.text.size();
+    tokens_.list.push_back({.file = end.file, .line = end.line, .column = end.column});
+  }
+
+ private:
+  std::vector<Token> cut(std::string_view line) const {
+    std::vector<Token> words;
+    std::map<std::string_view, unsigned> seen;
+    for (std::size_t at = 0; (at = line.find_first_not_of(" \t\r\f\v", at)) != std::string_view::npos;) {
+      const std::size_t length = token_length(line.substr(at));
+      const std::string_view text = standard_spelling(line.substr(at, length));
+      words.push_back({kind_of(text), text, file_, line_, static_cast<unsigned>(at + 1), seen[text]++});
+      at += length;
+    }
+    return words;
+  }
+
+  // # line "file" flags | # pragma words
+  void directive(std::vector<Token> words) {
+    if (words.size() >= 3 && words[1].kind == Kind::number && words[2].kind == Kind::string) {
+      std::from_chars(words[1].text.begin(), words[1].text.end(), line_);
+      const bool is_system = std::any_of(words.begin() + 3, words.end(), [](auto& w) { return w.is("3"); });
+      file_ = &tokens_.files.emplace_back(SourceFile{literal_bytes(words[2]), is_system});
+    } else if (words.size() >= 3 && words[1].is("pragma")) {
+      words.erase(words.begin());
+      pragma_ = &tokens_.pragmas.emplace_back(Pragma{std::move(words), pragma_});
+    }
+  }
+
+  void add(Token token) {
+    if (token.is("__extension__")) return;
+    if (token.is("\"") || token.is("'")) fault(token, "missing terminating {} character", token.text);
+    token.pragma = std::exchange(pragma_, nullptr);
+    std::vector<Token>& list = tokens_.list;
+    if (token.is("(") || token.is("[") || token.is("{")) open_.push_back(list.size());
+    if ((token.is(")") || token.is("]") || token.is("}")) && !open_.empty()) {
+      list[open_.back()].span = list.size() - open_.back();
+      open_.pop_back();
+    }
+    list.push_back(token);
+  }
+
+  Tokens& tokens_;
+  const SourceFile* file_;
+  unsigned line_ = 1;
+  const Pragma* pragma_ = nullptr;
+  std::vector<std::size_t> open_;
+};
+
+// Takes one escape sequence, less its backslash, off the front of the text.
+char unescape(std::string_view& text) {
+  const bool is_hex = text[0] == 'x';
+  const std::string_view digits = is_hex ? text.substr(1) : text.substr(0, 3);
+  unsigned value = 0;
+  const char* end = std::from_chars(digits.begin(), digits.end(), value, is_hex ? 16 : 8).ptr;
+  if (end != digits.begin()) {
+    text.remove_prefix(end - text.begin());
+    return static_cast<char>(value);
+  }
+  const char letter = text[0];
+  text.remove_prefix(1);
+  const std::size_t known = std::string_view("abefnrtv").find(letter);
+  return known == std::string_view::npos ? letter : "\a\b\033\f\n\r\t\v"[known];
+}
+
+}  // namespace
+
+void tokenize(std::string_view text, Tokens& tokens) { Lexer(tokens).run(text); }
+
+std::size_t token_length(std::string_view text) {
+  if (is_digit(text[0]) || (text.size() > 1 && text[0] == '.' && is_digit(text[1])))
+    return number_length(text);
+  if (text[0] == '"' || text[0] == '\'') return literal_length(text);
+  if (is_letter(text[0])) {
+    return std::find_if(text.begin(), text.end(), [](char c) { return !is_letter(c) && !is_digit(c); }) -
+           text.begin();
+  }
+  static constexpr std::string_view punctuators[] = {"<<=", ">>=", "...", "<:", ":>", "=>", "->", "++", "--",
+                                                     "<<",  ">>",  "<=",  ">=", "==", "!=", "&&", "||", "+=",
+                                                     "-=",  "*=",  "/=",  "%=", "&=", "|=", "^="};
+  for (std::string_view punctuator : punctuators) {
+    if (text.starts_with(punctuator)) return punctuator.size();
+  }
+  return 1;
+}
+
+std::string literal_bytes(const Token& literal) {
+  std::string bytes;
+  for (std::string_view rest = literal.text.substr(1, literal.text.size() - 2); !rest.empty();) {
+    const char c = rest[0];
+    rest.remove_prefix(1);
+    bytes += c == '\\' && !rest.empty() ? unescape(rest) : c;
+  }
+  return bytes;
+}
+
+std::string quoted(std::string_view bytes) {
+  std::string text = "\"";
+  for (char c : bytes) {
+    if (c == '\n') {
+      text += "\\n";
+    } else if (c == '"' || c == '\\') {
+      text += {'\\', c};
+    } else if (c < ' ' || c > '~') {
+      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    } else {
+      text += c;
+    }
+  }
+  return text + '"';
+}
+
+}  // namespace toolchain::xc

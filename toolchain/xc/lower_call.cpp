@@ -1,0 +1,129 @@
+// Calls, and what the ABI adds to them: addresses for references, hidden bounds for arrays, several results.
+#include "toolchain/xc/lowering.hpp"
+
+namespace toolchain::xc {
+namespace {
+
+using Kind = Type::Kind;
+
+const Signature& signature_of(const Call& call) {
+  const Type& type = *call.callee->type;
+  return *(type.is(Kind::pointer) ? *type.base : type).signature;
+}
+
+}  // namespace
+
+Lowering::Text Lowering::call(const Expr& e, const Call& call) {
+  const Function* function = call.function();
+  if (function && !function->attributes.instruction.empty()) return instruction(e, call);
+  const Text name = callee(call);
+  if (!call.transaction) return name + closed(arguments(call));
+  const Text sent = sent_flag(call.transaction);
+  return "(void)(" + sent + " = " + name + closed(arguments(call) + sent + ",") + ")";
+}
+
+// Under `#pragma stackcalls`, the call goes through a stub that has the pragma's figure.
+Lowering::Text Lowering::callee(const Call& call) {
+  if (!call.stack_pragma) return value(*call.callee);
+  const Function& function = *call.function();
+  keep(function);
+  const Text stub = Text(function.name->text) + unique("call");
+  declarations_ += fmt::format("extern __typeof__({}) {};\n", function.name->text, stub);
+  assembly(fmt::format(
+      ".pushsection .text\n.cc_top {0}.function, {0}\n.align 2\n.type {0}, @function\n{0}: bu {1}\n"
+      ".size {0}, . - {0}\n.cc_bottom {0}.function\n.popsection\n{2}",
+      stub, function.symbol(), stack_figure("stackcalls", stub, call.stack_words, *call.stack_pragma)));
+  return stub;
+}
+
+// Each is followed by a comma. A pointer has no bound, so the callee is told that its array has no end.
+Lowering::Text Lowering::arguments(const Call& call) {
+  const Signature& signature = signature_of(call);
+  Text declared;
+  Text hidden;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    declared += argument(call, i, signature) + ", ";
+    if (i < signature.parameters.size() && signature.has_hidden_bound(i)) {
+      hidden += bound(*call.arguments[i]).value_or("-1") + ", ";
+    }
+  }
+  return declared + hidden;
+}
+
+Lowering::Text Lowering::argument(const Call& call, std::size_t index, const Signature& signature) {
+  const Expr& given = *call.arguments[index];
+  if (index >= signature.parameters.size()) return value(given);
+  const Type& parameter = *signature.parameters[index].type;
+  if (!parameter.is_array() && !parameter.is(Kind::reference)) return value(given);
+  if (given.type->is(Kind::null)) return "0";
+
+  Text checks = parameter.is_nullable ? "" : check_not_null(given);
+  if (parameter.is(Kind::reference)) {
+    const Type& wanted = *parameter.base;
+    if (!wanted.is_number() || (wanted.kind == given.type->kind && wanted.bytes == given.type->bytes)) {
+      return "(void *)(" + checks + address(given) + ")";
+    }
+    const Text converted = value(given);
+    return "(" + types_.declare(wanted, "[1]") + "){(" + converted + ")}";
+  }
+
+  // The callee trusts the length that its declaration gives.
+  Text needed =
+      parameter.length > 0 && given.type->is_open_array() ? fmt::format("{}u", parameter.length) : "";
+  for (std::size_t i = 0; i < signature.parameters.size() && !parameter.bound_name.empty(); ++i) {
+    const Token* name = signature.parameters[i].name;
+    if (name && name->is(parameter.bound_name) && is_simple(*call.arguments[i]))
+      needed = word(*call.arguments[i]);
+  }
+  const std::optional<Text> length = needed.empty() || !call.checks_arrays ? std::nullopt : bound(given);
+  if (length && !given.type->is_nullable) {
+    checks += check(*length + " >= " + needed, *given.at, "the array is too short for the parameter");
+  }
+  return "(void *)(" + checks + value(given) + ")";
+}
+
+// A function with the attribute `instruction` stands for assembly in which %[r] is its result and %[a],
+// %[b]... are its arguments. So it is as quick at -O0 as at -O3, and a constant can be an immediate.
+Lowering::Text Lowering::instruction(const Expr& e, const Call& call) {
+  const Attributes& attributes = call.function()->attributes;
+  const Signature& signature = signature_of(call);
+  const bool has_result = e.type->is_integer();
+  if (signature.is_variadic || call.arguments.size() > 8 || (!has_result && !e.type->is(Kind::none))) {
+    fault(*e.at, "an instruction has at most 8 operands, and at most an integer for its result");
+  }
+  const Text result = has_result ? unique("result") : "";
+  Text outputs = has_result ? "[r] \"=&r\"(" + result + "), " : "";
+  Text inputs;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Expr& given = *call.arguments[i];
+    const Type& parameter = *signature.parameters[i].type;
+    const char name = static_cast<char>('a' + i);
+    const auto known = i + 1 == call.arguments.size() ? integer_value(given, frame_.bindings) : std::nullopt;
+    if (parameter.is(Kind::reference)) {
+      outputs += fmt::format("[{}] \"+r\"({}), ", name, value(given));
+    } else if (known && *known >= 0 && *known <= attributes.largest_immediate) {
+      inputs += fmt::format("[{}] \"i\"({}), ", name, *known);
+    } else {
+      const Text operand = value(given);
+      inputs += fmt::format("[{}] \"r\"((unsigned)({})({})), ", name, types_.declare_parameter(parameter, ""),
+                            operand);
+    }
+  }
+  const auto trimmed = [](const Text& list) { return list.substr(0, list.rfind(',')); };
+  const Text code = fmt::format("__asm__ {}({} : {} : {});", attributes.is_pure ? "" : "volatile",
+                                quoted(attributes.instruction), trimmed(outputs), trimmed(inputs));
+  if (!has_result) return "({ " + code + " })";
+  return fmt::format("({{ unsigned {0}; {1} ({2}){0}; }})", result, code, types_.declare(*e.type));
+}
+
+Lowering::Text Lowering::results(const Type& type, const std::vector<Text>& values) {
+  Text list;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (in_registers(*type.record))
+      list += "(unsigned)(" + types_.declare(*type.record->fields[i].type) + ")";
+    list += "(" + values[i] + "), ";
+  }
+  return "(" + types_.declare(type) + "){" + list + "}";
+}
+
+}  // namespace toolchain::xc

@@ -1,0 +1,41 @@
+#include "toolchain/xc/xc.hpp"
+
+#include "isa/error.hpp"
+#include "toolchain/xc/lowering.hpp"
+#include "toolchain/xc/parser.hpp"
+#include "toolchain/xc/uses.hpp"
+
+namespace toolchain::xc {
+
+Translation translate(std::string_view preprocessed, const Options& options) {
+  Diagnostics diagnostics;
+  diagnostics.silence_warnings = options.no_warnings;
+  diagnostics.warnings_are_errors = options.warnings_are_errors;
+  Unit unit;
+  std::string c;
+  try {
+    tokenize(preprocessed, unit.tokens);
+    Parser(unit, diagnostics, options).translation_unit();
+    if (diagnostics.errors() == 0) {
+      const Analysis analysis = analyse(unit);
+      check_disjointness(analysis.usage, diagnostics);
+      if (diagnostics.errors() == 0) c = Lowering(unit, analysis, diagnostics, options).translation_unit();
+    }
+  } catch (const Fault& fault) {
+    diagnostics.error(fault);
+  }
+  return {diagnostics.errors() == 0, std::move(c), diagnostics.text()};
+}
+
+void check_usage(const std::vector<std::string>& records) {
+  Usage program;
+  for (std::size_t i = 0; i < records.size(); ++i) add_usage(program, records[i], static_cast<int>(i));
+  Diagnostics diagnostics;
+  check_disjointness(program, diagnostics);
+  if (diagnostics.errors() > 0) {
+    const std::string& text = diagnostics.text();
+    isa::fail("threads in different files share what they may not:\n{}", text.substr(0, text.size() - 1));
+  }
+}
+
+}  // namespace toolchain::xc

@@ -1,0 +1,7 @@
+set(folder lib/xsim/make/xcommon/module_xcommon/build)
+configure_file(xmake.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/xmake COPYONLY)
+install(PROGRAMS xmake.sh TYPE BIN RENAME xmake)
+foreach(file Makefile.common Makefile.toplevel application.mk)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/${folder}/${file} COPYONLY)
+  install(FILES ${file} DESTINATION ${folder})
+endforeach()

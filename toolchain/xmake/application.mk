@@ -1,0 +1,100 @@
+# Builds one configuration of an application from its own sources and its modules'. Makefile.common includes
+# it. Paths stay relative to the application, so the folders above it may have any names.
+
+ifeq ($(strip $(TARGET)),)
+$(error the Makefile must set TARGET to the name of a board, such as XC-1A)
+endif
+
+# A configuration's flags replace the general ones.
+$(foreach flags,XCC_FLAGS XCC_XC_FLAGS XCC_C_FLAGS XCC_ASM_FLAGS XCC_MAP_FLAGS, \
+  $(if $(filter-out undefined,$(origin $(flags)_$(CONFIG))),$(eval override $(flags) := $$($(flags)_$(CONFIG)))))
+
+# $(call xmake.find,FOLDERS,TESTS) looks below the folders, but not in hidden ones or in what was built.
+# A space in a name comes out as a question mark.
+xmake.find = $(sort $(patsubst ./%,%,$(if $(wildcard $1),$(shell find -H $(wildcard $1) \
+  -mindepth 1 \( -name '.*' -o -path ./bin \) -prune -o \( $2 \) -print | tr ' ' '?'))))
+xmake.sources_in = $(call xmake.find,$1,-name '*.xc' -o -name '*.c' -o -name '*.[sS]' -o -name '*.cpp')
+xmake.folders_in = $(wildcard $1) $(patsubst %/,%,$(sort $(dir $(call xmake.find,$1,-type f))))
+xmake.without = $(foreach file,$2,$(if $(filter $1,$(file) $(notdir $(file))),,$(file)))
+
+# INCLUDE_ONLY_IN_Debug lists files that every other configuration leaves out.
+xmake.excluded := $(EXCLUDE_FILES) $(filter-out $(INCLUDE_ONLY_IN_$(CONFIG)), \
+  $(foreach config,$(xmake.named),$(INCLUDE_ONLY_IN_$(config))))
+xmake.sources := $(call xmake.without,$(xmake.excluded),$(call xmake.sources_in,$(or $(strip $(SOURCE_DIRS)),.)))
+xmake.includes := . $(call xmake.folders_in,$(or $(strip $(INCLUDE_DIRS)),.))
+xmake.boards := $(filter $(strip $(TARGET)).xn %/$(strip $(TARGET)).xn,$(call xmake.find,.,-name '*.xn'))
+
+# A module is beside the application, or in a repository beside the application's. A version, as in
+# module_x(>=1.0), is not checked.
+xmake.open := (
+xmake.places := $(subst :, ,$(XMOS_MODULE_PATH)) . .. ../.. ../../* \
+  $(if $(wildcard ../../.git ../../xpd.xml),../../../*)
+xmake.place_of = $(firstword $(patsubst %/module_build_info,%,$(foreach place,$(xmake.places), \
+  $(wildcard $(place)/$1/module_build_info))) $(wildcard ../$1))
+xmake.use = $(foreach name,$(foreach word,$1,$(firstword $(subst $(xmake.open), ,$(word)))), \
+  $(if $(filter $(name),$(xmake.modules)),,$(eval $(call xmake.module,$(name),$(call xmake.place_of,$(name)),$2))))
+
+# NAME, FOLDER, WHO USES IT
+define xmake.module
+$(if $2,,$(error cannot find the module $1, which $3 uses; put it beside the application, \
+  in a repository beside the application's, or in a folder of XMOS_MODULE_PATH))
+xmake.modules += $1
+$(foreach own,SOURCE_DIRS INCLUDE_DIRS EXPORT_INCLUDE_DIRS EXCLUDE_FILES DEPENDENT_MODULES MODULE_XCC_FLAGS \
+  MODULE_XCC_XC_FLAGS MODULE_XCC_C_FLAGS MODULE_XCC_ASM_FLAGS,$(eval override undefine $(own)))
+-include $2/module_build_info
+xmake.found := $$(call xmake.sources_in,$$(or $$(addprefix $2/,$$(SOURCE_DIRS)),$2))
+xmake.found := $$(call xmake.without,$$(xmake.excluded) $$(EXCLUDE_FILES),$$(xmake.found))
+xmake.sources += $$(xmake.found)
+xmake.includes += $$(call xmake.folders_in,$$(or $$(addprefix $2/,$$(INCLUDE_DIRS) $$(EXPORT_INCLUDE_DIRS)),$2))
+$$(foreach file,$$(xmake.found),$$(eval xmake.flags.$$(file) := \
+  $$$$(or $$$$(MODULE_XCC_$$(xmake.language$$(suffix $$(file)))_FLAGS),$$$$(MODULE_XCC_FLAGS))))
+$$(call xmake.use,$$(DEPENDENT_MODULES),$1)
+endef
+
+xmake.language.xc := XC
+xmake.language.c := C
+xmake.language.s := ASM
+xmake.language.S := ASM
+$(call xmake.use,$(USED_MODULES),the application)
+
+xmake.sources := $(sort $(xmake.sources))
+xmake.spaced := $(firstword $(foreach file,$(xmake.sources),$(if $(findstring ?,$(file)),$(file))))
+ifneq ($(xmake.spaced),)
+$(error make cannot build '$(subst ?, ,$(xmake.spaced))', which has a space in its path; rename it)
+endif
+ifeq ($(strip $(xmake.sources)),)
+$(error there is no .xc, .c or .S file in this folder or below it)
+endif
+
+# For each optional header that is there, such as uart_conf.h, sources see __uart_conf_h_exists__.
+xmake.optional := $(foreach header,$(sort $(OPTIONAL_HEADERS)), \
+  $(if $(wildcard $(addsuffix /$(header),$(xmake.includes))),-D__$(subst -,_,$(subst .,_,$(header)))_exists__))
+xmake.board := $(or $(firstword $(xmake.boards)),-target=$(strip $(TARGET)))
+xmake.paths := $(foreach folder,$(xmake.includes),'-I$(subst ?, ,$(folder))')
+xmake.common := $(xmake.board) $(xmake.paths) $(strip $(xmake.optional)) -DCONFIG=$(CONFIG)
+xmake.flags_for = $(or $(XCC_FLAGS_$(notdir $1)),$(xmake.flags.$1),$(XCC_$(xmake.language$(suffix $1))_FLAGS),$(XCC_FLAGS))
+xmake.link_flags = $(or $(XCC_MAP_FLAGS),$(XCC_FLAGS)) $(addprefix -L,$(LIB_DIRS)) $(addprefix -l,$(LIBRARIES))
+xmake.object = $(xmake.build)/$(CONFIG)/$(subst ../,__/,$1).o
+xmake.objects := $(foreach file,$(xmake.sources),$(call xmake.object,$(file)))
+
+# Everything is built again when a flag or the list of sources changes.
+xmake.record := $(xmake.build)/$(CONFIG)/settings
+xmake.settings = $(strip $(xmake.common) $(xmake.link_flags) $(foreach file,$(xmake.sources),$(file) $(call xmake.flags_for,$(file))))
+ifneq ($(xmake.settings),$(strip $(file <$(xmake.record))))
+$(shell mkdir -p $(dir $(xmake.record)))
+$(file >$(xmake.record),$(xmake.settings))
+endif
+$(xmake.record):
+	@mkdir -p $(@D) && touch $@
+
+define xmake.compile
+$(call xmake.object,$1): $1 $(xmake.record) $(xmake.boards)
+	@echo "Compiling $(notdir $1)" && mkdir -p $$(@D)
+	$(xmake.quiet)xcc -c $$(call xmake.flags_for,$1) $$(xmake.common) -MMD -MP $1 -o $$@
+endef
+$(foreach file,$(xmake.sources),$(eval $(call xmake.compile,$(file))))
+-include $(wildcard $(xmake.objects:.o=.d))
+
+$(xmake.executables): $(xmake.objects)
+	@echo "Creating $(@F)" && mkdir -p $(@D)
+	$(xmake.quiet)xcc $(xmake.objects) $(xmake.link_flags) $(xmake.board) $(xmake.paths) -o $@
