@@ -13,9 +13,10 @@ Compiler::Compiler(Tile& tile, const DecodeCache& code)
       arrivals_(places_.count()),
       is_compiled_(tile.memory.size() / 4) {}
 
-unsigned Compiler::run(Thread& t, const std::uint8_t* rights, Undo*& log_end, unsigned budget) {
+unsigned Compiler::run(Context& t, const StackBounds& bounds, const std::uint8_t* rights, Undo*& log_end,
+                       unsigned budget) {
   const Address base = tile_.memory.base(), end = tile_.memory.end();
-  const Address lowest = std::max(base, t.stack.lowest_sp), highest = std::min(end, t.stack.highest_sp);
+  const Address lowest = std::max(base, bounds.lowest_sp), highest = std::min(end, bounds.highest_sp);
   const Address sp{t.r[Context::sp]};
   const bool has_stack = raw(sp) % 4 == 0 && lowest <= sp && sp <= highest;
   const auto index = [base](Address address) { return static_cast<SignedWord>((address - base) / 4); };

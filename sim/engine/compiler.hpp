@@ -20,7 +20,8 @@ class Compiler {
   }
 
   // Runs from a place that is ready, and returns the slots used, which may be none.
-  unsigned run(Thread& t, const std::uint8_t* rights, Undo*& log_end, unsigned budget);
+  unsigned run(Context& t, const StackBounds& bounds, const std::uint8_t* rights, Undo*& log_end,
+               unsigned budget);
 
   // The word no longer holds the code that it did.
   void forget(Word word);

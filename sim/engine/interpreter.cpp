@@ -129,7 +129,8 @@ bool RunAhead::interpret(Thread& t, unsigned& budget) {
     const Undo* const old_log_end = ram.log_end;
     const Outcome outcome = execute_early<Mode>(t, decoded, ram);
     if (!outcome.completed()) break;
-    if (t.r[Context::sp] != old_sp && !t.stack.admits(Address{t.r[Context::sp]})) [[unlikely]] {
+    if (t.r[Context::sp] != old_sp && !runs_[t.number].bounds.admits(Address{t.r[Context::sp]}))
+        [[unlikely]] {
       // The notice belongs in the instruction's own slot. All else that it can have changed is lr, the issue
       // mode or one word, and whatever the other lane did.
       if (dual) t.r = old_registers;

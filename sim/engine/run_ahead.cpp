@@ -26,6 +26,20 @@ void RunAhead::judge(Run& run, unsigned useful_slots) {
   run.rest = run.last_rest = useful_slots >= worthwhile_slots ? 0 : std::min(2 * run.last_rest + 1, max_rest);
 }
 
+// A store to the guard word needs the present only when sp is down there too, so a run may do either but not
+// both. The word is often the last of the program's data, and a thread that writes it may go on doing so.
+StackBounds RunAhead::early_bounds(const Thread& t) {
+  StackBounds bounds = t.stack;
+  const Word guard = (bounds.guard - tile_.memory.base()) / 4;
+  if (!tile_.memory.contains(bounds.guard) || ownership_.writer(guard) != 1U << t.number) return bounds;
+  if (Address{t.r[Context::sp]} <= bounds.guard) {
+    ownership_.make_read_only(guard);
+  } else {
+    bounds.lowest_sp = std::max(bounds.lowest_sp, bounds.guard + 1);
+  }
+  return bounds;
+}
+
 bool RunAhead::run(Thread& t) {
   // An event or an interrupt could cut in at any slot.
   if ((t.sr & (status::eeble | status::ieble)) != 0) return false;
@@ -33,11 +47,7 @@ bool RunAhead::run(Thread& t) {
 
   Run& run = runs_[t.number];
   if (run.slots == run.budget) run.budget = std::min(2 * run.budget, max_slots);
-  if (tile_.memory.contains(t.stack.guard)) {
-    const Word guard = (t.stack.guard - tile_.memory.base()) / 4;
-    if (ownership_.writer(guard) == 1U << t.number) ownership_.make_read_only(guard);
-  }
-
+  run.bounds = early_bounds(t);
   run.checkpoint = t;
   run.log_end = log_of(t.number);
   owed[t.number] = run.slots = advance(t, run.budget);
@@ -151,11 +161,12 @@ void RunAhead::forget_touched_code() {
 // Uses exactly the budget, unless it comes to something that must wait for the present. Returns the slots
 // used.
 unsigned RunAhead::advance(Thread& t, unsigned budget) {
+  Run& run = runs_[t.number];
   unsigned left = budget;
   const bool is_xs1 = tile_.chip.architecture == isa::Architecture::xs1;
   do {
     if (compiler_ && !t.dual_issue && compiler_->is_ready_for(t)) {
-      left -= compiler_->run(t, ownership_.rights_of(t.number), runs_[t.number].log_end, left);
+      left -= compiler_->run(t, run.bounds, ownership_.rights_of(t.number), run.log_end, left);
     }
   } while (is_xs1         ? interpret<Issue::xs1>(t, left)
            : t.dual_issue ? interpret<Issue::dual>(t, left)

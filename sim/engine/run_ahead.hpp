@@ -62,6 +62,7 @@ class RunAhead {
 
   struct Run {
     Context checkpoint;
+    StackBounds bounds;
     unsigned slots = 0;       // that it used
     Undo* log_end = nullptr;  // of its stores
     unsigned budget = 256;    // slots that the next may use
@@ -69,6 +70,7 @@ class RunAhead {
     unsigned last_rest = 0;
   };
 
+  StackBounds early_bounds(const Thread& t);
   bool run(Thread& t);
   void rewind(Thread& t);
   static void judge(Run& run, unsigned useful_slots);

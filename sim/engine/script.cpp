@@ -155,7 +155,7 @@ struct Script::Tokens {
   }
 };
 
-// It refuses the stores that have more effect than to change a word: those to code, and to a stack's guard.
+// It refuses the stores that have more effect than to change a word: those to code, and to `guard`.
 class Script::LoggedRam {
  public:
   LoggedRam(Memory& memory, const DecodeCache& code) : memory_(memory), code_(code) {}
@@ -199,7 +199,7 @@ bool Script::play_once(LoggedRam& ram, Tokens* buffers) {
       Thread& t = *step.thread;
       const Word old_sp = t.r[Context::sp];
       t.pc = step.pc;
-      ram.guard = t.stack.guard;
+      ram.guard = Address{old_sp} <= t.stack.guard ? t.stack.guard : Address{0};
       const Outcome outcome = execute_private(step.instruction.op, step.instruction, t, ram, Issue::xs1);
       const Word next =
           outcome.kind == Outcome::Kind::jump ? outcome.data : raw(step.pc) + step.instruction.size;
