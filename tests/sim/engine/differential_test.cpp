@@ -6,6 +6,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "tests/sim/engine/random_program.hpp"
+#include "tests/sim/engine/stream_program.hpp"
 
 namespace {
 
@@ -97,6 +98,20 @@ TEST_CASE("nor can it on a chip with another pipeline depth or buffer size") {
     const isa::Chip chip{.pipeline_depth = 1 + seed % 9, .buffer_words = 2 + seed % 7};
     compare_engines(chip, seed, 1 + seed % max_threads);
   }
+}
+
+TEST_CASE("a steady state ends in the cycle in which something disturbs it") {
+  using enum tests::Surprise;
+  const auto surprise =
+      GENERATE(store_to_code, store_to_guard, sp_out_of_bounds, other_channel_end, timeout, third_thread);
+  const Tile start = tests::stream_program(surprise, GENERATE(300, 301, 777));
+  Machine reference(start, EngineKind::reference), fast(start, EngineKind::fast);
+  for (Machine* machine : {&reference, &fast}) {
+    machine->run(run_length);
+    machine->engine->settle();
+  }
+  require_same_state(fast.tile, reference.tile);
+  REQUIRE((fast.notices == reference.notices));
 }
 
 TEST_CASE("a copy of a settled tile is a snapshot from which the run repeats") {
