@@ -60,4 +60,4 @@ xsim_guest_library(c ASSEMBLY ${libc_assembly} SOURCES ${glue} FLAGS -Os -fno-bu
 
 # For libraries that build parts of newlib in another way.
 set_target_properties(guest_c PROPERTIES NEWLIB_FOLDER ${newlib} NEWLIB_FLAGS "${newlib_flags}"
-                      NEWLIB_STAMP ${unpacked})
+                      NEWLIB_STAMP ${unpacked} NEWLIB_SOURCES "${libc};${libm}" NEWLIB_HOT_SOURCES "${hot}")

@@ -146,12 +146,13 @@ std::array<Word, 32> Unwinder::registers_in(const ThreadView& thread, std::size_
 std::vector<FoldedFrame> fold(const Program& program, const Backtrace& frames, Folding folding) {
   constexpr std::size_t longest_period = 8;
   const bool is_whole = folding == Folding::whole;
-  const Address main = program.address_of("main").value_or(Address{});
+  bool in_main = false;
   std::vector<FoldedFrame> plain;
   std::vector<Address> functions;
   for (const Frame& frame : frames) {
     const Address function = program.function_start(frame.pc).value_or(frame.pc);
-    if (!is_whole && !functions.empty() && functions.back() == main && function != main) break;
+    const bool is_main = program.function_name(frame.pc) == "main";  // which may have code for two cores
+    if (std::exchange(in_main, is_main) && !is_main && !is_whole) break;
     plain.push_back({"", frame.pc, frame.words(), 1, frame.arrival});
     functions.push_back(function);
   }

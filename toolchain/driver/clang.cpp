@@ -31,6 +31,7 @@ Arguments default_flags(const Job& job) {
 
   const auto is_large = [](const isa::BoardTile& tile) { return tile.chip.ram_size > small_model_reach; };
   if (std::ranges::any_of(job.board.tiles, is_large)) flags.emplace_back("-mcmodel=large");
+  if (job.has_rv32_core()) flags.emplace_back("-D__XSIM_RV32__");
   return flags;
 }
 
@@ -84,6 +85,10 @@ void preprocess(const Job& job, const Input& input, const std::string& output, c
 
 void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
   run_clang(job, input, {"-S", "-o", output}, extra);
+}
+
+void compile_to_ir(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
+  run_clang(job, input, {"-fno-vectorize", "-fno-slp-vectorize", "-emit-llvm", "-c", "-o", output}, extra);
 }
 
 }  // namespace toolchain::driver

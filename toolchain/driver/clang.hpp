@@ -16,5 +16,6 @@ Arguments clang_command(const Job& job, const Input& input);
 // output.
 void preprocess(const Job& job, const Input& input, const std::string& output, const Arguments& extra = {});
 void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra = {});
+void compile_to_ir(const Job& job, const Input& input, const std::string& output, const Arguments& extra);
 
 }  // namespace toolchain::driver

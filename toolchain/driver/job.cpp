@@ -37,6 +37,8 @@ Job::Job(Options asked)
     : options(std::move(asked)),
       guest_folder(installation_folder() + "/lib/xsim"),
       board(find_board(options, guest_folder)) {
+  if (!has_rv32_core() && (options.migration_points || !options.migration_flags.empty()))
+    isa::fail("this board has no RV32 core to migrate to; add -target=XS1-RV32");
   isa::write_file(temporary.path() + "/platform.h", isa::platform_header(board));
 }
 

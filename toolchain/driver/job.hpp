@@ -22,6 +22,8 @@ struct Job {
   // Throws isa::Error if writing the file would destroy an input.
   void check_writable(const std::string& path) const;
 
+  bool has_rv32_core() const { return board.tiles.front().rv32_core; }
+
   Options options;
   std::string guest_folder;  // lib/xsim, with include/, lib/ and targets/
   isa::Board board;

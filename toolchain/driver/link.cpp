@@ -3,6 +3,7 @@
 #include "isa/error.hpp"
 #include "isa/files.hpp"
 #include "toolchain/driver/translate.hpp"
+#include "toolchain/driver/two_cores.hpp"
 #include "toolchain/mapper/mapper.hpp"
 #include "toolchain/object/object_file.hpp"
 
@@ -43,6 +44,7 @@ void link(const Job& job) {
   std::vector<mapper::Input> inputs;
   if (job.options.start_files) inputs.push_back({supplied + "/crt0.o"});
   for (const Input& input : job.options.inputs) inputs.push_back(prepare(job, input));
+  if (job.has_rv32_core()) generate_code(job, inputs);
   if (job.options.standard_libraries) {
     for (const std::string& archive : archives_in(supplied)) inputs.push_back({archive});
   } else if (job.options.start_files) {

@@ -1,6 +1,7 @@
 #include "toolchain/driver/options.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -23,6 +24,16 @@ void append_split(Arguments& to, std::string_view list) {
     comma = list.find(',');
     to.emplace_back(list.substr(0, comma));
   }
+}
+
+// The N of "-option=N".
+std::uint32_t number_in(const std::string& option, std::uint32_t least, std::uint32_t most) {
+  std::uint32_t number = 0;
+  const char* const end = option.data() + option.size();
+  const bool is_number = std::from_chars(&option[option.find('=') + 1], end, number).ptr == end;
+  if (!is_number || number < least || number > most)
+    isa::fail("{}: give a whole number from {} to {}", option, least, most);
+  return number;
 }
 
 Language language_of_file(const std::string& path) {
@@ -63,7 +74,8 @@ class Parser {
     while (!rest_.empty()) {
       argument_ = take();
       const bool known = read_input() || read_switch() || read_vendor_option() || read_mapper_option() ||
-                         read_preprocessor_option() || read_compiler_option() || read_driver_option();
+                         read_migration_option() || read_preprocessor_option() || read_compiler_option() ||
+                         read_driver_option();
       if (!known) isa::fail("unknown option '{}'; see xcc --help", argument_);
     }
     if (!board_file_.empty()) options_.target = board_file_;
@@ -141,6 +153,26 @@ class Parser {
       return starts_with_one_of(argument_,
                                 {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes=", "-fxscope"}) ||
              is_one_of(argument_, {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select"});
+    }
+    return true;
+  }
+
+  bool read_migration_option() {
+    Arguments& flags = options_.migration_flags;
+    if (argument_ == "-fmigration-points") {
+      options_.migration_points = true;
+    } else if (is_one_of(argument_, {"-fmigrate=eager", "-fmigrate=on-demand"})) {
+      flags.emplace_back(argument_ == "-fmigrate=eager" ? "--on-demand=false" : "--on-demand");
+    } else if (argument_ == "-fmigrate-stress") {
+      flags.push_back(fmt::format("--stress={}", UINT32_MAX));
+    } else if (argument_.starts_with("-fmigrate-stress=")) {
+      flags.push_back(fmt::format("--stress={}", number_in(argument_, 1, UINT32_MAX)));
+    } else if (argument_.starts_with("-fmigrate-stack=")) {
+      flags.push_back(fmt::format("--stack={}", number_in(argument_, 256, 64 << 20) / 16 * 16));
+    } else if (argument_.starts_with("-fmigrat")) {
+      isa::fail("unknown option '{}'; see xcc --help", argument_);
+    } else {
+      return false;
     }
     return true;
   }
@@ -272,6 +304,14 @@ Builds an XE executable from C (.c), XC (.xc), assembly (.S, .s), objects (.o) a
   -save-temps         keep the .i, .s and .o files, in the working directory
   -v                  print each command
   --version, --help
+
+With -target=XS1-RV32, where a thread can migrate to a RISC-V core:
+  -fmigration-points  let a request move the thread at any function entry or loop
+  -fmigrate=eager, -fmigrate=on-demand
+                      rewrite the whole stack at once (default), or each frame when it is returned into
+  -fmigrate-stack=N   bytes in each half of a stack, and in the data stack (default 131072)
+  -fmigrate-stress[=N]
+                      move at every migration point, or the first N, and poison what is left behind
 )";
 }
 

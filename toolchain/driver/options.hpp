@@ -44,6 +44,9 @@ struct Options {
   Arguments mapper_flags;        // what followed -Xmapper and -Wl,
   Arguments wrapper;             // a command to run clang under
 
+  bool migration_points = false;
+  Arguments migration_flags;  // for xmigrate
+
   bool write_dependencies = false;  // -MD and -MMD
   std::string dependency_file;      // -MF
   Arguments dependency_flags;       // -MP, -MT and -MQ

@@ -5,6 +5,7 @@
 #include "toolchain/assembler/assembler.hpp"
 #include "toolchain/driver/clang.hpp"
 #include "toolchain/driver/compile_xc.hpp"
+#include "toolchain/driver/two_cores.hpp"
 
 namespace toolchain::driver {
 namespace {
@@ -42,6 +43,7 @@ std::string to_assembly(const Job& job, const Input& source) {
 }
 
 Object to_object(const Job& job, const Input& source) {
+  if (job.has_rv32_core() && source.language <= Language::preprocessed_c) return c_to_ir_object(job, source);
   const std::string text = to_assembly(job, source);
 
   // Messages about a compiler's output can name a file only if the user has kept one.

@@ -3,6 +3,7 @@
 #include "isa/error.hpp"
 #include "isa/files.hpp"
 #include "toolchain/assembler/assembler.hpp"
+#include "toolchain/migration/ir_object.hpp"
 #include "toolchain/object/object_file.hpp"
 
 namespace toolchain::mapper {
@@ -26,6 +27,8 @@ const Module& Inputs::add(const std::string& name, Object object) {
         "{}: this was built for XS2, and the target is an XS1 board; give the same -target to each step",
         name);
   }
+  if (migration::ir_within(object, name))
+    isa::fail("{}: it was compiled for a board with an RV32 core; link it with xcc and the same -target", name);
   return modules_.emplace_back(name, std::move(object));
 }
 

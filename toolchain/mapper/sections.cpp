@@ -10,7 +10,21 @@ namespace {
 
 using isa::Address;
 
-enum class Rank { crt, init, fini, text, constants, ctors, dtors, other, data, bss, far_data, unloaded };
+enum class Rank {
+  crt,
+  init,
+  fini,
+  text,
+  rv32_text,
+  constants,
+  ctors,
+  dtors,
+  other,
+  data,
+  bss,
+  far_data,
+  unloaded
+};
 
 struct Destination {
   Rank rank{};
@@ -32,6 +46,7 @@ constexpr Family families[] = {
     {".init", ".init", Rank::init},
     {".fini", ".fini", Rank::fini},
     {".text", ".text", Rank::text},
+    {".rv32.text", ".rv32.text", Rank::rv32_text},
     {".cp.rodata.large", ".cp.rodata.large", Rank::far_data},
     {".cp", ".cp.rodata", Rank::constants},
     {".rodata", ".cp.rodata", Rank::constants},

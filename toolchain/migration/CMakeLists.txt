@@ -5,12 +5,12 @@ execute_process(COMMAND ${LLVM_CONFIG} --includedir --libfiles OUTPUT_VARIABLE l
 string(REPLACE "\n" ";" llvm ${llvm})
 list(POP_FRONT llvm llvm_headers)
 
-xsim_library(toolchain_migration toolchain_assembler isa_image isa_rv32)
-target_include_directories(toolchain_migration SYSTEM PRIVATE ${llvm_headers})
-target_link_libraries(toolchain_migration PRIVATE ${llvm})
-# LLVM's own code generators take nearly all of its time, and its headers are slow to optimise.
-target_compile_options(toolchain_migration PRIVATE -O1)
+add_library(toolchain_migration STATIC assembly.cpp proof.cpp rv32_embedding.cpp rv32_listing.cpp steps.cpp)
+target_link_libraries(toolchain_migration PUBLIC toolchain_assembler isa_image isa_rv32)
 
-add_executable(xmigrate main.cpp)
-target_link_libraries(xmigrate PRIVATE toolchain_migration)
+add_executable(xmigrate main.cpp jobs.cpp translate.cpp twins.cpp frames.cpp sites.cpp portability.cpp)
+target_include_directories(xmigrate SYSTEM PRIVATE ${llvm_headers})
+target_link_libraries(xmigrate PRIVATE toolchain_migration ${llvm})
+# LLVM's own code generators take nearly all of its time, and its headers are slow to optimise.
+target_compile_options(xmigrate PRIVATE -O1)
 install(TARGETS xmigrate)

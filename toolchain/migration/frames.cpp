@@ -107,6 +107,14 @@ void drop_hints(Function& twin) {
         (isa<AllocaInst>(value) || hint->getExpression()->getNumElements() == 0))
       value->setName(hint->getVariable()->getName() + Twine(end_of_name));
   }
+  // The optimiser may describe a variable in memory only by the values that are stored to it.
+  for (StoreInst* const store : all<StoreInst>(twin)) {
+    Value* const local = store->getPointerOperand()->stripPointerCasts();
+    const auto* const hint = dyn_cast_or_null<DbgValueInst>(store->getPrevNode());
+    if (hint && !hint->hasArgList() && hint->getValue() == store->getValueOperand() &&
+        isa<AllocaInst>(local) && source_name(*local).empty())
+      local->setName(hint->getVariable()->getName() + Twine(end_of_name));
+  }
   for (IntrinsicInst* const hint : all<IntrinsicInst>(twin))
     if (hint->isAssumeLikeIntrinsic() && hint->getType()->isVoidTy()) hint->eraseFromParent();
   for (FreezeInst* const freeze : all<FreezeInst>(twin)) {

@@ -3,6 +3,7 @@
 // it is, and so pays nothing.
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsXCore.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -20,9 +21,18 @@ namespace {
 
 using Functions = SetVector<Function*>;
 
+// <xcore/parallel.h> gives each job to the inline assembly that starts the threads.
+bool is_job(const Value& function) {
+  return any_of(function.users(), [](const User* user) {
+    if (isa<ConstantExpr>(user)) return is_job(*user);
+    const auto* const call = dyn_cast<CallBase>(user);
+    return call && call->isInlineAsm() &&
+           StringRef(cast<InlineAsm>(call->getCalledOperand())->getAsmString()).contains("msync");
+  });
+}
+
 bool is_root(const Function& function) {
-  return !function.isDeclaration() &&
-         (function.getName() == "main" || function.getName().startswith("__xcore_job_"));
+  return !function.isDeclaration() && (function.getName() == "main" || is_job(function));
 }
 
 // An indirect call that this leaves out still works: it runs the plain form.
@@ -100,7 +110,7 @@ void warn_of_obstacles(Module& program, const std::map<Function*, Obstacle>& pin
     const auto found = pinned.find(&function);
     if (found == pinned.end()) continue;
     for (const CallBase* const call : all<CallBase>(function)) {
-      if (!reach.includes(direct_callee(*call))) continue;
+      if (!reach.includes(direct_callee(*call)) || is_root(*direct_callee(*call))) continue;
       warnings.push_back(fmt::format(
           "{}: warning: during this call migrate() will return MIGRATE_PINNED, because '{}' has {} at {}",
           position(*call), function.getName().str(), found->second.what, position(*found->second.where)));
@@ -217,6 +227,7 @@ std::vector<Function*> make_movable_twins(Module& program, std::vector<std::stri
   Functions movable;
   for (Function& function : program)
     if (is_root(function) && reach.includes(&function)) movable.insert(&function);
+  const Functions roots = movable;
   for (std::size_t next = 0; next < movable.size(); ++next)
     for (const CallBase* const call : all<CallBase>(*movable[next])) movable.set_union(reach.targets(*call));
 
@@ -228,7 +239,7 @@ std::vector<Function*> make_movable_twins(Module& program, std::vector<std::stri
     Function& twin = *twins.emplace_back(twin_of[function]);
     call_twins(twin, reach, twin_of);
     if (has_points(*function)) add_points(twin);
-    if (is_root(*function)) start_in_twin(*function, twin);
+    if (roots.contains(function)) start_in_twin(*function, twin);
   }
   return twins;
 }

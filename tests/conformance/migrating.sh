@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What the migration suites share. A program is built once, with a migration point at each function entry and
+# loop, and run in both modes. It changes ISA at every point, with all that it leaves behind poisoned.
+
+# A few programs pass many millions of points, and stop moving after this many. MOVES=4294967295 lifts the limit.
+moves=${MOVES:-200000}
+
+# Before `main`, the program reads its mode from the standard input.
+build_mode_reader() {
+  xcc -target=XS1-RV32 -O2 -x c -c - -o "${work:?}/read_mode.o" <<'END'
+#include <migrate.h>
+#include <syscall.h>
+__attribute__((constructor)) static void read_mode(void) {
+  char mode = 0;
+  _read(0, &mode, 1);
+  migrate_set_mode(mode == 'o' ? MIGRATE_ON_DEMAND : MIGRATE_EAGER);
+}
+END
+}
+
+# build_and_migrate FLAG... SOURCE: prints a verdict. The output must be that in `expected`, if there is such a
+# file. The number of migrations of each run is added to migrations.txt.
+build_and_migrate() {
+  local mode flags=(-target=XS1-RV32 -w -fmigration-points -fmigrate-stress="$moves" -fmigrate-stack=1000000)
+  if ! timeout 600 xcc "${flags[@]}" "$@" "$work/read_mode.o" -o program.xe >&2; then
+    timeout 600 xcc "${flags[@]}" "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
+    return
+  fi
+  for mode in eager on-demand; do
+    timeout 1200 xsim --max-cycles 40000000000 --json run.json program.xe <<<$mode >actual || {
+      echo "run-failed-$mode"
+      return
+    }
+    [[ ! -f expected ]] || cmp -s expected actual || {
+      echo "wrong-output-$mode"
+      return
+    }
+    echo "${PWD#"$work"/} $mode $(jq '.event_counts.migration // 0' run.json)" >>"$work/migrations.txt"
+  done
+  echo passed
+}

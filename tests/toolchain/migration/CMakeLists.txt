@@ -1,0 +1,1 @@
+xsim_unit_test(migration_test toolchain_migration)
