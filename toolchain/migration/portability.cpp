@@ -188,6 +188,8 @@ void adapt_call(CallBase& call, Module& xs1) {
   const bool is_marker = call.isInlineAsm() && assembly_text(call).startswith(".Lmigrate.");
   if (is_annotation(call)) {
     adapt_annotation(call);
+  } else if (call.getIntrinsicID() == Intrinsic::trap) {  // `ebreak` raises the same exception as XS1's trap
+    call.setCalledFunction(Intrinsic::getDeclaration(call.getModule(), Intrinsic::debugtrap));
   } else if (!mnemonic_of(call).empty() && !is_marker) {
     call.replaceAllUsesWith(rv32_form(builder, call, xs1));
     call.eraseFromParent();
