@@ -37,7 +37,8 @@ function(xsim_guest_assembly variable)
     set(arg_DEPENDS ${public} ${private})
   endif()
   if(CMAKE_CXX_COMPILER_LAUNCHER)
-    string(JOIN , launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+    # Otherwise ccache knows clang's plugin by its date, which differs in every build tree.
+    string(JOIN , launcher env CCACHE_COMPILERCHECK=content ${CMAKE_CXX_COMPILER_LAUNCHER})
     list(APPEND arg_FLAGS -wrapper ${launcher})
   endif()
   list(TRANSFORM arg_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
@@ -51,7 +52,7 @@ function(xsim_guest_assembly variable)
     add_custom_command(
       OUTPUT ${outputs}
       COMMAND xcc -S -gline-tables-only ${arg_FLAGS} ${batch}
-      DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp
+      DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp xcc_plugin
       COMMENT "Compiling guest code from ${leader} on"
       VERBATIM)
     list(APPEND ${variable} ${outputs})

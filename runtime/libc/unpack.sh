@@ -32,6 +32,9 @@ sed -i -E 's/^#define __(WCTOMB|MBTOWC) .*/#define __\1 __ascii_\L\1/' stdlib/lo
 sed -i -E '/^extern int +_fwalk/d; $a #include "walk_streams.h"' stdio/local.h
 cp "$here/walk_streams.h" stdio
 
+# Nor can it bound an alloca, though scanf makes only one.
+sed -i -E 's/\} \*m_ptr = NULL/} m_list, *m_ptr = NULL/; s/\(struct m_ptrs \*\) alloca \(sizeof \*m_ptr\)/\&m_list/' stdio/vfscanf.c
+
 # The streams belong to the program, not to the thread that first uses one. They are defined beside the threads'
 # states, which point at them, so that using errno does not link stdio in.
 sed -i 's/_check_init_ptr = (ptr)/_check_init_ptr = _GLOBAL_REENT/' stdio/local.h

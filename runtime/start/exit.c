@@ -14,7 +14,7 @@ __attribute__((weak)) void __flush_streams(void) {}
 
 // A destructor may call exit, and must not then be run again.
 __attribute__((noinline)) void __run_destructors(void) {
-  static Function** next = _dtors_start;
+  __attribute__((fptrgroup(".dtors"))) static Function** next = _dtors_start;
   while (next != _dtors_end) (*next++)();
 }
 

@@ -1,6 +1,7 @@
-// The two addresses that the host knows by name and watches for.
+// The two addresses that the host knows by name and watches for. They follow the start-up code, whose
+// branches would not reach past a large program.
 
-    .text
+    .section .crt, "ax", @progbits
 
 // int _DoSyscall(int call, ...): the host does the call and leaves its result in r0.
     .globl _DoSyscall

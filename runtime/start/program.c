@@ -16,7 +16,8 @@ void __finish_program(void);
 __attribute__((weak)) void __create_library_lock(void) {}
 
 __attribute__((noinline)) void __run_constructors(void) {
-  for (Function** entry = _ctors_end; entry != _ctors_start;) (*--entry)();
+  __attribute__((fptrgroup(".ctors"))) Function** entry = _ctors_end;
+  while (entry != _ctors_start) (*--entry)();
 }
 
 // The arguments take as much of the bottom of the heap as they need. Returns how many there are.

@@ -84,7 +84,7 @@ void preprocess(const Job& job, const Input& input, const std::string& output, c
 }
 
 void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
-  run_clang(job, input, {"-S", "-o", output}, extra);
+  run_clang(job, input, {"-fplugin=" + job.guest_folder + "/xcc_plugin.so", "-S", "-o", output}, extra);
 }
 
 void compile_to_ir(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {

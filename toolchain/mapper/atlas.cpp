@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "isa/error.hpp"
 
@@ -31,6 +32,13 @@ int section_of(const Layout& layout, Ref ref, const Symbol& symbol, Value value)
   }
   const OutputSection* section = value.is_address() ? section_at(layout, Address(value.number)) : nullptr;
   return section == nullptr ? OutputSymbol::absolute : static_cast<int>(section - layout.sections.data());
+}
+
+// The compiler records whole paths, where the user gave one from the working directory.
+std::string as_typed(const std::string& path) {
+  std::error_code gone;
+  const std::string here = std::filesystem::current_path(gone).string() + "/";
+  return !gone && path.starts_with(here) ? path.substr(here.size()) : path;
 }
 
 auto how_telling(const OutputSymbol& symbol) {
@@ -101,7 +109,7 @@ std::string Atlas::position(const Item& item) const {
       if (before->member != item.member || before->fragment->as<fragment::BlockTop>()) break;
       const auto* row = before->fragment->as<fragment::Line>();
       if (row == nullptr || row->line == 0 || !module.object.line_files.contains(row->file)) continue;
-      return fmt::format("{}:{}", module.object.line_files.at(row->file).name, row->line);
+      return fmt::format("{}:{}", as_typed(module.object.line_files.at(row->file).name), row->line);
     }
   }
   const Origin origin = item.fragment->origin;

@@ -1,7 +1,6 @@
 #include "toolchain/mapper/pointers.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "isa/error.hpp"
 #include "isa/xcore/table.hpp"
@@ -12,7 +11,7 @@ namespace {
 using isa::Address;
 using isa::Op;
 
-constexpr std::string_view group_prefix = "group ";
+constexpr std::string_view group_prefix = "group:";
 
 bool reads(const isa::Instruction& instruction, unsigned reg) {
   for (unsigned i = 0, mask = isa::row(instruction.op).read; mask != 0; ++i, mask >>= 1) {
@@ -87,7 +86,7 @@ void Pointers::find_taken(const OutputSection& section) {
 Pointers::Place& Pointers::place(MemberId member, const std::string& name) {
   Place& found = places_[name.starts_with('.') ? fmt::format(".{}{}", member, name) : name];
   if (name.starts_with(group_prefix)) found.group = name.substr(group_prefix.size());
-  found.is_calls = name.starts_with(".calls ");
+  found.is_calls = name.starts_with(".calls:");
   return found;
 }
 
@@ -130,23 +129,27 @@ void Pointers::read_records() {
   }
 }
 
+// What flows into a group is only the calls of members that may have been inlined. They add targets, but
+// do not make the call any less one through the group.
 Pointers::Reach Pointers::follow(const Place& calls) const {
   std::set<Address> targets;
   std::set<std::string> groups;
   bool only_groups = true;
   Reach reach;
 
-  std::unordered_set<const Place*> seen;
-  std::vector<const Place*> pending = calls.sources;
-  while (!pending.empty()) {
-    const Place& next = *pending.back();
+  std::set<std::pair<const Place*, bool>> seen;
+  for (std::vector pending{std::pair(&calls, false)}; !pending.empty();) {
+    const auto [next, in_group] = pending.back();
     pending.pop_back();
-    if (!seen.insert(&next).second) continue;
-    if (!next.group.empty()) groups.insert(next.group);
-    if (!next.group.empty() && !next.has_members) reach.empty_group = next.group;
-    only_groups &= next.is_calls || !next.group.empty();
-    targets.insert(next.functions.begin(), next.functions.end());
-    pending.insert(pending.end(), next.sources.begin(), next.sources.end());
+    const bool is_group = !next->group.empty();
+    if (is_group && !in_group) groups.insert(next->group);
+    if (is_group && !next->has_members) reach.empty_group = next->group;
+    only_groups &= next == &calls || next->is_calls || is_group || in_group;
+    targets.insert(next->functions.begin(), next->functions.end());
+    for (const Place* source : next->sources) {
+      if (seen.emplace(source, in_group || is_group).second)
+        pending.emplace_back(source, in_group || is_group);
+    }
   }
 
   if (!only_groups) targets.insert(untraced_.begin(), untraced_.end());

@@ -9,7 +9,7 @@
 //     .fptrflow "from", "to"     what is in one place may be copied to the other
 //     .fptrcall f, "place"       the calls in f go through what is in that place
 //     .fptrtype f, "place"       if code that says nothing takes the address of f, it arrives there
-//     .fptrgroup f, "name"       f is in the place "group name"
+//     .fptrgroup f, "name"       f is in the place "group:name"
 //
 // A place whose name starts with a dot is private to its object. Where there is nothing to go by, as in
 // assembly, an address may arrive anywhere, and a call may reach every function whose address is taken.

@@ -8,6 +8,7 @@
 #include "toolchain/objdump/contents.hpp"
 #include "toolchain/objdump/listing.hpp"
 #include "toolchain/objdump/migration.hpp"
+#include "toolchain/objdump/resources.hpp"
 
 namespace {
 
@@ -21,11 +22,12 @@ struct Request {
   ListingOptions listing;
   bool symbols = false;
   bool migration = false;
+  bool resources = false;
   bool sectors = false;
   bool split = false;
 
   bool lists_code() const { return disassemble || listing.data || listing.source; }
-  bool shows_images() const { return symbols || migration || lists_code(); }
+  bool shows_images() const { return symbols || migration || resources || lists_code(); }
   bool splits() const { return split || !split_directory.empty(); }
 };
 
@@ -39,6 +41,7 @@ std::string dump(const std::string& path, const Request& request) {
     text += image.heading;
     if (request.symbols && image.elf) text += symbol_table(*image.elf);
     if (request.migration && image.elf) text += migration_table(*image.elf);
+    if (request.resources && image.elf) text += resource_table(*image.elf, image.architecture);
     if (request.lists_code()) text += listing(image, request.listing);
   }
   return text;
@@ -73,6 +76,8 @@ int main(int argc, char** argv) try {
   app.add_flag("-t,--syms", request.symbols, "List the symbols");
   app.add_flag("--migration", request.migration,
                "List where a thread can migrate, and its live values there");
+  app.add_flag("--resources", request.resources,
+               "List the stack, threads, timers and channel ends of each function");
   app.add_flag("--sector-info", request.sectors, "List the sectors of an XE file");
   app.add_flag("-s,--split", request.split, "Write each image and description in an XE file to its own file");
   app.add_option("--split-dir", request.split_directory, "Where --split writes");

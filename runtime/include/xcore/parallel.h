@@ -1,0 +1,116 @@
+// `par` for C, under the names of XMOS's lib_xcore. docs/mapper.md shows the code that it makes.
+//
+//   DECLARE_JOB(filter, (chanend_t, int));          declares `void filter(chanend_t, int)`
+//   PAR_JOBS(PJOB(source, (a)), PJOB(filter, (b, 3)));
+//   PAR_FUNCS(PFUNC(f, &x), PFUNC(g, &y));          for any `void f(void*)`, with no declaration
+//
+// The first job runs on the calling thread, and each of the others on a new one. The statement ends when all
+// have returned. The children's stacks lie in the caller's frame, and the mapper gives each just what it needs.
+#pragma once
+
+// clang-format off
+
+// A job's arguments travel in a structure, which a small function called NAME.job unpacks. The job is kept
+// out of line so that backtraces and the mapper's reports have its name.
+#define DECLARE_JOB(name, types)                                                                        \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")         \
+  __attribute__((noinline)) void name types;                                                            \
+  _Pragma("clang diagnostic pop")                                                                       \
+  __extension__ struct __job_##name { char none[0]; _PAR_PARAMETERS(_PAR_FIELD, _PAR_OPEN types) };                   \
+  static void __job_##name(struct __job_##name*) __asm__(#name ".job");                                 \
+  __attribute__((unused)) static void __job_##name(struct __job_##name* __job __attribute__((unused))) { \
+    name(_PAR_REST(_PAR_PARAMETERS(_PAR_ARGUMENT, _PAR_OPEN types)));                                   \
+  }                                                                                                     \
+  struct __job_##name
+
+// The call here is never made, but has its arguments checked.
+#define PJOB(name, arguments) \
+  (__job_##name, (0 ? name arguments : (void)0, __extension__ &(struct __job_##name){{}, _PAR_OPEN arguments}))
+
+#define PFUNC(function, pointer) (function, (0 ? (void)function(pointer) : (void)0, pointer))
+#define PAR_FUNCS PAR_JOBS
+
+// The word added to the children's keeps them off the caller's sp[0], where a leaf function has a variable.
+#define PAR_JOBS(master, ...)                                                                           \
+  do {                                                                                                  \
+    void* const __arguments[] = {_PAR_POINTER(0, master) _PAR_EACH(_PAR_POINTER, __VA_ARGS__)};         \
+    unsigned __synchroniser;                                                                            \
+    __asm__ __volatile__(                                                                               \
+        ".set .Lframe%=, (1" _PAR_EACH(_PAR_WORDS, __VA_ARGS__) ")" _PAR_ALIGNED "\n"                   \
+        "\t.set .Ltop%=, 0\n"                                                                           \
+        "\textsp .Lframe%=\n"                                                                           \
+        "\tgetr %[sync], 3\n"                                                                           \
+        _PAR_EACH(_PAR_START, __VA_ARGS__)                                                              \
+        "\tldw r0, %[arguments][0]\n"                                                                   \
+        "\tmsync res[%[sync]]\n"                                                                        \
+        "\tbl %[job0]\n"                                                                                \
+        "\tmjoin res[%[sync]]\n"                                                                        \
+        "\tfreer res[%[sync]]\n"                                                                        \
+        "\tldaw sp, sp[.Lframe%=]"                                                                      \
+        : [sync] "=&r"(__synchroniser)                                                                  \
+        : [arguments] "r"(__arguments) _PAR_OPERAND(0, master) _PAR_EACH(_PAR_OPERAND, __VA_ARGS__)     \
+        : "r0", "r1", "r2", "r3", "r11", "lr", "memory");                                               \
+  } while (0)
+
+#define _PAR_START(n, job)                             \
+  "\t.set .Ltop%=, .Ltop%=" _PAR_WORDS(n, job) "\n"    \
+  "\tgetst r0, res[%[sync]]\n"                         \
+  "\tldaw r11, sp[.Ltop%=]\n"                          \
+  "\tinit t[r0]:sp, r11\n"                             \
+  "\tldap r11, %[job" #n "]\n"                         \
+  "\tinit t[r0]:pc, r11\n"                             \
+  "\tldap r11, __job_done\n"                           \
+  "\tinit t[r0]:lr, r11\n"                             \
+  "\tldc r11, " #n "\n"                                \
+  "\tldw r11, %[arguments][r11]\n"                     \
+  "\tset t[r0]:r0, r11\n"
+
+// XS2 keeps sp on an even word.
+#ifdef __XS2A__
+#define _PAR_ALIGNED " $A 2"
+#else
+#define _PAR_ALIGNED ""
+#endif
+
+#define _PAR_WORDS(n, job) " + (%[job" #n "].nstackwords" _PAR_ALIGNED ")"
+#define _PAR_OPERAND(n, pair) , [job##n] "i"(_PAR_FIRST pair)
+#define _PAR_POINTER(n, pair) [n] = (void*)(_PAR_AFTER_FIRST pair),
+
+// As with a parameter, an array or a function is passed as a pointer.
+#define _PAR_FIELD(n, type) __typeof__(((void)0, *(__typeof__(type)*)0)) argument##n;
+#define _PAR_ARGUMENT(n, type) , __job->argument##n
+
+// Applies the action to each parameter's type. `()` and `(void)` have none.
+#define _PAR_PARAMETERS(action, ...) _PAR_PARAMETERS_(action, __VA_ARGS__)
+#define _PAR_PARAMETERS_(action, ...) _PAR_IF_ANY(action, (__VA_ARGS__), _PAR_BLANK_##__VA_ARGS__)
+#define _PAR_IF_ANY(action, types, ...) __VA_OPT__(_PAR_EACH(action, _PAR_OPEN types))
+#define _PAR_BLANK_
+#define _PAR_BLANK_void
+
+#define _PAR_OPEN(...) __VA_ARGS__
+#define _PAR_FIRST(first, ...) first
+#define _PAR_AFTER_FIRST(first, ...) __VA_ARGS__
+#define _PAR_REST(...) __VA_OPT__(_PAR_AFTER_FIRST(__VA_ARGS__))
+
+// Gives action(n, item) for each of up to 16 items, with n counting down to 1.
+#define _PAR_EACH(action, ...) __VA_OPT__(_PAR_PICK(__VA_ARGS__, _PAR_16, _PAR_15, _PAR_14, _PAR_13, _PAR_12, \
+  _PAR_11, _PAR_10, _PAR_9, _PAR_8, _PAR_7, _PAR_6, _PAR_5, _PAR_4, _PAR_3, _PAR_2, _PAR_1, )(action, __VA_ARGS__))
+#define _PAR_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, picked, ...) picked
+#define _PAR_1(action, item) action(1, item)
+#define _PAR_2(action, item, ...) action(2, item) _PAR_1(action, __VA_ARGS__)
+#define _PAR_3(action, item, ...) action(3, item) _PAR_2(action, __VA_ARGS__)
+#define _PAR_4(action, item, ...) action(4, item) _PAR_3(action, __VA_ARGS__)
+#define _PAR_5(action, item, ...) action(5, item) _PAR_4(action, __VA_ARGS__)
+#define _PAR_6(action, item, ...) action(6, item) _PAR_5(action, __VA_ARGS__)
+#define _PAR_7(action, item, ...) action(7, item) _PAR_6(action, __VA_ARGS__)
+#define _PAR_8(action, item, ...) action(8, item) _PAR_7(action, __VA_ARGS__)
+#define _PAR_9(action, item, ...) action(9, item) _PAR_8(action, __VA_ARGS__)
+#define _PAR_10(action, item, ...) action(10, item) _PAR_9(action, __VA_ARGS__)
+#define _PAR_11(action, item, ...) action(11, item) _PAR_10(action, __VA_ARGS__)
+#define _PAR_12(action, item, ...) action(12, item) _PAR_11(action, __VA_ARGS__)
+#define _PAR_13(action, item, ...) action(13, item) _PAR_12(action, __VA_ARGS__)
+#define _PAR_14(action, item, ...) action(14, item) _PAR_13(action, __VA_ARGS__)
+#define _PAR_15(action, item, ...) action(15, item) _PAR_14(action, __VA_ARGS__)
+#define _PAR_16(action, item, ...) action(16, item) _PAR_15(action, __VA_ARGS__)
+
+// clang-format on

@@ -1,0 +1,172 @@
+#!/usr/bin/env bash
+# Where the instructions alone give no bound: recursion, alloca, pragmas, and calls through pointers.
+source "$(dirname "$0")/../../support/common.sh"
+
+# Builds the standard input, whose function `job` is then run as a child.
+build() {
+  cat >job.c
+  cat >main.c <<'END'
+#include <xcore/parallel.h>
+void job(void*);
+static void rest(void* p) {}
+int main(void) { PAR_FUNCS(PFUNC(rest, 0), PFUNC(job, 0)); }
+END
+  xcc main.c job.c "$@"
+}
+
+# It runs within its stack, and contradicts nothing.
+runs() {
+  xsim --stack-report --json run.json a.xe >out 2>err || die "$(<err)"
+  same "$(jq -c .stack_warnings run.json)" '[]'
+}
+reserved() { jq '.stacks[] | select(.entry == "job") | .reserved_words' run.json; }
+
+recursive='static int odd(int);
+static int __attribute__((noinline)) even(int n) { volatile int k = n; return n ? odd(n - 1) + k : 0; }
+static int __attribute__((noinline)) odd(int n) { volatile int k = n; return n ? even(n - 1) + k : 0; }
+void job(void* p) { even(6 + (int)p); }'
+
+fails build -O2 <<<"$recursive"
+same "$(<err)" 'xcc: main.c:4: cannot size the stack of job: it has no bound
+  job calls even at job.c:4
+  even calls odd at job.c:2
+  odd calls even at job.c:3, which makes a cycle
+  put `#pragma stackfunction N` before even (job.c:2), where N is the most words that it and its callees need'
+[[ ! -e a.xe ]]
+
+# The pragma is read as the preprocessor reads it, and holds on a function that would be inlined.
+for level in -O0 -O2; do
+  build $level <<'END'
+#define WORDS (60)
+#if 0
+#pragma stackfunction 1
+#endif
+/* #pragma stackfunction 2 */
+const char* text = "#pragma stackfunction 3";
+_Pragma("stackfunction WORDS") struct between { int i; };
+static inline int count(int n);
+void job(void* p) { volatile int n = count(3 + (int)p); }
+static inline int count(int n) { char a[4 * n + 1]; __asm__("" : : "r"(a)); return n ? count(n - 1) + 1 : 0; }
+END
+  runs
+  (($(reserved) > 60 && $(reserved) < 70))
+done
+
+# A declaration in another file will do, and so will a source that was only preprocessed.
+printf '#pragma stackfunction 77\r\nvoid job(void*);\r\n' >promise.c
+xcc -E promise.c -o promise.i
+build promise.i <<<"$recursive"
+runs
+same "$(reserved)" 77
+
+for bad in '#pragma stackfunction' '#pragma stackfunction many' '#pragma stackfunction -1' \
+  $'void f(void) {\n#pragma stackfunction 4\n}' '__attribute__((fptrgroup(3)))'; do
+  fails build <<<"$bad"$'\nvoid job(void* p) {}'
+  has err 'job.c:'
+done
+
+fails build <<<'void job(void* p) { volatile char a[(int)p + 1]; a[0] = 0; }'
+has err 'as alloca and variable-length arrays do, at job.c:1'
+
+fails build <<'END'
+#include <xcore/parallel.h>
+static void rest(void* p) {}
+void job(void* p) { if (p) PAR_FUNCS(PFUNC(rest, 0), PFUNC(job, 0)); }
+END
+has err 'job starts job at job.c:3'
+has err '#pragma stackfunction'
+
+# The last stack needs no bound.
+echo "$recursive int main(void) { job(0); }" | xcc -x c - -report >report
+has report MAYBE
+has report 'thread 0: no bound'
+xsim a.xe
+
+# The library's own indirect calls, and callbacks that call back into it, need no annotation.
+for level in -O0 -O2; do
+  build $level <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static int compare(const void* a, const void* b) { return printf(".") * (*(int*)a - *(int*)b); }
+static void farewell(void) { puts("bye"); }
+static void finish(void) { exit(0); }
+static void __attribute__((noinline)) apply(void (*action)(void)) { action(); }
+void job(void* p) {
+  int a[] = {2, 1}, n;
+  char names[][4] = {"b", "a"};
+  qsort(a, 2, sizeof *a, compare);
+  qsort(names, 2, sizeof *names, (int (*)(const void*, const void*))strcmp);
+  sscanf("5", "%d", &n);
+  printf("%d %s %.1f\n", a[0], names[0], n / 2.0);
+  atexit(farewell);
+  apply(finish);
+}
+END
+  runs
+  same "$(tr -d . <out | xargs)" '1 a 25 bye'
+done
+
+# However a pointer travels, the function behind it is counted; one that cannot get there is not.
+printf '%s\n' '.globl from_assembly; from_assembly: ldap r11, large; mov r0, r11; retsp 0' >helper.s
+while IFS='|' read -r declarations statements; do
+  for level in -O0 -O2; do
+    build $level helper.s <<END
+#include <stdarg.h>
+#include <string.h>
+#define APART __attribute__((noinline))
+typedef void Action(void);
+APART void large(void) { volatile int a[200]; a[0] = a[199] = 0; }
+APART static void small(void) { __asm__(""); }
+APART static void larger(void) { volatile int a[400]; a[0] = a[399] = 0; }
+Action* volatile elsewhere;
+$declarations
+void job(void* p) { elsewhere = larger; $statements }
+END
+    runs
+    (($(reserved) >= 200 && $(reserved) < 400)) || die "$(reserved) words for: $statements"
+  done
+done <<'END'
+Action* table[] = {small, large};|table[!p]();
+struct { int i; Action* f; } object = {1, large};|object.f();
+struct A { Action* f; } a = {large}, b;|memcpy(&b, &a, sizeof a); b.f();
+struct A { Action* f; } a = {large}; struct B { Action* g; };|((struct B*)&a)->g();
+APART Action* pick(int n) { return n ? small : large; }|pick((int)p)();
+APART void set(Action** out) { *out = large; }|Action* f; set(&f); (*f)();
+void* volatile data;|data = large; ((Action*)data)();
+volatile unsigned number;|number = (unsigned)large; ((int (*)(int))number)(1);
+volatile union { void* data; Action* f; } both;|both.data = large; both.f();
+APART void each(int n, ...) { va_list l; va_start(l, n); va_arg(l, Action*)(); va_end(l); }|each(1, large);
+APART void apply(Action* f) { f(); } void (*volatile outer)(Action*) = apply;|outer(large);
+Action* volatile hook = large; static void inner(void) { hook(); } static void apply(Action* f) { f(); }|apply(inner);
+Action* from_assembly(void);|from_assembly()();
+_Atomic(Action*) shared;|shared = large; __c11_atomic_load(&shared, __ATOMIC_SEQ_CST)();
+END
+
+# Two fields of one type cannot be told apart, until a group does it.
+layers() {
+  build -O2 -D"GROUP(name)=$1" "${@:2}" <<'END'
+struct Device { GROUP("writers") void (*write)(void); GROUP("flushers") void (*flush)(void); };
+extern struct Device device;
+GROUP("writers") static void write(void) { volatile int a[30]; a[0] = a[29] = 0; }
+GROUP("flushers") static void flush(void) { device.write(); }
+struct Device device = {write, flush};
+void job(void* p) {
+#ifdef STRAY
+  *(void (*volatile*)(void))&device.flush = write;
+#endif
+  device.flush();
+}
+END
+}
+fails layers ''
+has err 'flush may call flush through a pointer at job.c:4, which makes a cycle'
+has err fptrgroup
+layers '__attribute__((fptrgroup(name)))'
+runs
+layers '__attribute__((fptrgroup(name)))' -DSTRAY
+xsim --stack-report a.xe 2>err
+has err 'contradicts `fptrgroup("flushers")`'
+
+fails build <<<'__attribute__((fptrgroup("typo"))) void (*volatile f)(void); void job(void* p) { if (f) f(); }'
+has err 'fptrgroup("typo") at job.c:1, and no function is in that group'

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Threads, timers, channel ends and memory: counting them, refusing too many, and the report and the map.
+source "$(dirname "$0")/../../support/common.sh"
+
+cat >use.c <<'END'
+#include <xcore/channel.h>
+#include <xcore/hwtimer.h>
+#include <xcore/parallel.h>
+char buffer[BYTES];
+void tick(void* p) {
+  hwtimer_t a = hwtimer_alloc(), b = hwtimer_alloc();
+  hwtimer_free(a), hwtimer_free(b);
+}
+void talk(void* p) { chan_free(chan_alloc()); }
+void three(void* p) { PAR_FUNCS(PFUNC(tick, p), PFUNC(tick, p), PFUNC(talk, p)); }
+int main(void) {
+  tick(buffer);
+  three(0);
+  PAR_FUNCS(PFUNC(three, 0), PFUNC(three, 0), JOBS);
+}
+END
+used() { awk -v name="$1" '$1 == name { print $5 + 0 }' report; }
+
+for level in -O0 -O2; do
+  xcc $level use.c -DBYTES=100 '-DJOBS=PFUNC(talk, 0)' -report -Xmapper --map -Xmapper map >report
+  has report 'Constraint check for tile[0]:
+  Cores available:            8,   used:          7 .  OKAY'
+  same "$(used Cores) $(used Timers) $(used Chanends)" '7 8 6'
+  has report 'Constraints checks PASSED.'
+  has report 'three, started at use.c:14'
+  grep -qE 'main [0-9]+ > three [0-9]+ > t' report
+  xsim a.xe
+done
+
+# The map covers all of RAM, and agrees with the report and the symbol table.
+read -r stack code data < <(grep -F '(Stack:' report | tr -c '0-9\n' ' ')
+same $((stack + code + data)) "$(used Memory)"
+same "$(awk '$3 == "heap" { print $2 }' map)" $((65536 - $(used Memory)))
+xobjdump --split a.xe >/dev/null
+same "$(awk '$3 == "buffer" { print $1, $2 }' map)" "$(llvm-nm-14 image*.elf | awk '$3 == "buffer" { print "0x" $1 }') 100"
+
+# What the executable records is what its instructions say.
+xobjdump --resources a.xe >table
+grep -qE '^ *([0-9]+)/\1 +\1 +3/3 +4/4 +2/2  three$' table
+
+rm a.xe
+fails xcc -O2 use.c -DBYTES=1 '-DJOBS=PFUNC(three, 0)' -report
+has out 'used:          9 .  FAILED'
+has err 'the program needs 9 threads, and tile[0] has 8'
+has err '3 in three, started by main at use.c:14'
+has err 'the program needs 12 timers, and tile[0] has 10'
+has err '2 in tick, started by three at use.c:10'
+[[ ! -e a.xe ]]
+xcc -O2 use.c -DBYTES=1 '-DJOBS=PFUNC(three, 0)' -Wl,--no-resource-check
+
+printf '%s\n' '.globl main' 'main: .rept 33; getr r0, 2; .endr; retsp 0' >ends.s
+fails xcc ends.s
+has err 'needs 33 channel ends'
+has err 'in main at ends.s:2'
+
+# A figure that the source sets is believed.
+printf '%s\n' '.globl main' 'main: retsp 0' '.linkset main.maxcores, 9' >declared.s
+fails xcc declared.s
+has err 'main.maxthreads is set to 9 at declared.s:3'
+
+# Memory is full to the byte, stack included.
+xcc -O2 use.c -DBYTES=1000 '-DJOBS=PFUNC(talk, 0)' -report >report
+most=$((1000 + (65536 - $(used Memory)) / 8 * 8))
+xcc -O2 use.c -DBYTES=$((most - 16)) '-DJOBS=PFUNC(talk, 0)'
+for bytes in $((most + 8)) 1000000; do
+  fails xcc -O2 use.c -DBYTES=$bytes '-DJOBS=PFUNC(talk, 0)'
+  has err 'bytes, and tile[0] has 65536'
+  has err "$bytes  buffer in use.c"
+done

@@ -1,0 +1,116 @@
+#include "toolchain/objdump/resources.hpp"
+
+#include <fmt/core.h>
+
+#include "isa/image/call_graph.hpp"
+#include "isa/image/stack_metadata.hpp"
+#include "isa/text.hpp"
+
+namespace toolchain::objdump {
+namespace {
+
+using isa::Address;
+using isa::Resource;
+using isa::Word;
+
+struct Recorded {
+  std::string name;
+  std::array<std::optional<Word>, 4> figures;  // by Resource
+};
+
+// Static functions may share a name, and then there is no telling whose a figure is.
+std::map<Address, Recorded> recorded_figures(const isa::ElfFile& elf, const isa::MachineCode& code) {
+  std::map<std::string_view, unsigned> namesakes;
+  for (const isa::ElfSymbol& symbol : elf.symbols()) ++namesakes[symbol.name];
+
+  std::map<Address, Recorded> found;
+  for (const isa::ElfSymbol& symbol : elf.symbols()) {
+    if (!symbol.defined() || symbol.absolute() || !code.is_code(symbol.address())) continue;
+    const std::string name(symbol.name);
+    const auto value = [&](const char* suffix) {
+      return namesakes[symbol.name] == 1 ? elf.value(name + suffix) : std::nullopt;
+    };
+    Recorded recorded{
+        name, {value(".nstackwords"), value(".maxthreads"), value(".maxtimers"), value(".maxchanends")}};
+    if (!recorded.figures[1]) recorded.figures[1] = value(".maxcores");
+    const bool is_new = !found.contains(symbol.address()) && symbol.kind == isa::ElfSymbol::Kind::function;
+    if (recorded.figures[0] || is_new) found[symbol.address()] = std::move(recorded);
+  }
+  return found;
+}
+
+// Knows where our own mapper found that indirect calls lead, and can take every function but one on trust.
+class RecordedHints : public isa::Hints {
+ public:
+  RecordedHints(const std::map<Address, Recorded>& recorded, const isa::StackMetadata& metadata)
+      : recorded_(recorded) {
+    for (const auto& call : metadata.indirect_calls) targets_[call.site] = call.targets;
+  }
+
+  bool declares(Address entry, Resource resource) override {
+    return doubted && entry != doubted && resource == Resource::stack_words &&
+           declared(entry, resource) > Word{0};
+  }
+  std::optional<Word> declared(Address entry, Resource resource) override {
+    const auto found = recorded_.find(entry);
+    return found == recorded_.end() ? std::nullopt : found->second.figures[isa::raw(resource)];
+  }
+  std::optional<std::vector<Address>> targets(Address site) override {
+    const auto found = targets_.find(site);
+    return found == targets_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::optional<Address> doubted;
+
+ private:
+  const std::map<Address, Recorded>& recorded_;
+  std::map<Address, std::vector<Address>> targets_;
+};
+
+std::string shown(std::optional<Word> figure, const char* otherwise) {
+  return figure ? std::to_string(*figure) : otherwise;
+}
+
+std::string why_no_bound(isa::CallGraph& graph, Address function) {
+  using Reason = isa::StackNeed::Reason;
+  std::set<Address> seen;
+  while (graph.stack(function).reason == Reason::callee) {
+    if (!seen.insert(function).second) return "recursion";
+    function = graph.stack(function).callee;
+  }
+  const isa::StackNeed& need = graph.stack(function);
+  if (need.reason == Reason::too_deep) return "calls nest too deeply";
+  return fmt::format("{} at {:#x}", need.reason == Reason::grows ? "sp varies" : "indirect call", need.site);
+}
+
+}  // namespace
+
+std::string resource_table(const isa::ElfFile& elf, isa::Architecture architecture) {
+  const isa::MachineCode code = isa::machine_code(elf, architecture);
+  const std::map<Address, Recorded> recorded = recorded_figures(elf, code);
+  const isa::StackMetadata metadata = isa::read_stack_metadata(elf).value_or(isa::StackMetadata{});
+  RecordedHints hints(recorded, metadata), trusting(recorded, metadata);
+  isa::CallGraph graph(code, hints, elf.entry());
+
+  std::string text =
+      "Each pair is recorded/derived. \"Alone\" is the stack derived from a function's own code and its "
+      "callees' records.\n";
+  text += fmt::format("{:>13} {:>6} {:>8} {:>8} {:>8}  Function\n", "Stack words", "Alone", "Threads",
+                      "Timers", "Chanends");
+  for (const auto& entry : recorded) {
+    const Address address = entry.first;
+    const auto pair = [&](Resource resource) {
+      return shown(entry.second.figures[isa::raw(resource)], "-") + "/" +
+             shown(graph.peak(address, resource), "?");
+    };
+    trusting.doubted = address;
+    const std::optional<Word> alone = isa::CallGraph(code, trusting, elf.entry()).stack(address).words;
+    text += fmt::format("{:>13} {:>6} {:>8} {:>8} {:>8}  {}{}\n", pair(Resource::stack_words),
+                        shown(alone, "?"), pair(Resource::threads), pair(Resource::timers),
+                        pair(Resource::channel_ends), isa::printable(entry.second.name),
+                        graph.stack(address).words ? "" : " (" + why_no_bound(graph, address) + ")");
+  }
+  return text;
+}
+
+}  // namespace toolchain::objdump

@@ -1,0 +1,157 @@
+// What the mapper needs to know about C, and clang would drop: `#pragma stackfunction`, the attribute
+// `fptrgroup`, and where function pointers go. xcc has clang load this plugin, which reads the first from the
+// preprocessor and the others from the syntax tree, and hands them on as top-level assembly.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ParsedAttr.h>
+
+#include <deque>
+
+#include "toolchain/plugin/pointer_flow.hpp"
+
+namespace toolchain::plugin {
+namespace {
+
+using namespace clang;
+
+template <unsigned Length>
+void complain(DiagnosticsEngine& diagnostics, SourceLocation where, const char (&message)[Length]) {
+  diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, message));
+}
+
+// __attribute__((fptrgroup("name"))), or "name,name". XMOS's second argument asks for a check at run time,
+// which `xsim --stack-report` makes of every group.
+class GroupAttribute : public ParsedAttrInfo {
+ public:
+  GroupAttribute() {
+    static constexpr Spelling spellings[] = {{ParsedAttr::AS_GNU, "fptrgroup"}};
+    Spellings = spellings;
+    NumArgs = 1;
+    OptArgs = 1;
+  }
+
+  AttrHandling handleDeclAttribute(Sema& /*sema*/, Decl* declaration,
+                                   const ParsedAttr& attribute) const override {
+    const Expr* argument = attribute.isArgExpr(0) ? attribute.getArgAsExpr(0) : nullptr;
+    const auto* name = argument != nullptr ? dyn_cast<StringLiteral>(argument->IgnoreParenCasts()) : nullptr;
+    if (name == nullptr || !name->isAscii() || name->getString().trim(", ").empty()) {
+      complain(declaration->getASTContext().getDiagnostics(), attribute.getLoc(),
+               "fptrgroup takes the name of a group, as a string");
+      return AttributeNotApplied;
+    }
+    SmallVector<StringRef> groups;
+    name->getString().split(groups, ',', -1, false);
+    for (const StringRef group : groups) add_to_group(*declaration, group.trim().str());
+    return AttributeApplied;
+  }
+};
+
+struct Promise {
+  SourceLocation where;
+  std::uint64_t words = 0;
+};
+
+// #pragma stackfunction N
+class StackPragma : public PragmaHandler {
+ public:
+  StackPragma() : PragmaHandler("stackfunction") {}
+
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer /*introducer*/, Token& token) override {
+    Promise promise{token.getLocation()};
+    int open = 0;
+    for (preprocessor.Lex(token); token.is(tok::l_paren); preprocessor.Lex(token)) ++open;
+    const bool is_number =
+        token.is(tok::numeric_constant) && preprocessor.parseSimpleIntegerLiteral(token, promise.words);
+    for (; token.is(tok::r_paren); preprocessor.Lex(token)) --open;
+    if (is_number && open == 0 && token.is(tok::eod) && promise.words <= INT32_MAX) {
+      return waiting.push_back(promise);
+    }
+    complain(preprocessor.getDiagnostics(), promise.where,
+             "'#pragma stackfunction' takes a number of words, or a macro that stands for one");
+  }
+
+  std::deque<Promise> waiting;  // for their functions
+};
+
+class Consumer : public ASTConsumer {
+ public:
+  explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {
+    compiler.getPreprocessor().AddPragmaHandler(pragma_);
+  }
+
+  // The parser may have read a little past the declarations.
+  bool HandleTopLevelDecl(DeclGroupRef declarations) override {
+    const SourceManager& sources = compiler_.getSourceManager();
+    for (Decl* declaration : declarations) {
+      auto* function = dyn_cast<FunctionDecl>(declaration);
+      std::deque<Promise>& waiting = pragma_->waiting;
+      while (function != nullptr && !waiting.empty() &&
+             sources.isBeforeInTranslationUnit(sources.getExpansionLoc(waiting.front().where),
+                                               sources.getExpansionRange(function->getEndLoc()).getEnd())) {
+        if (is_inside_body(waiting.front(), *function)) {
+          complain(compiler_.getDiagnostics(), waiting.front().where,
+                   "'#pragma stackfunction' goes before a function, not inside one");
+        }
+        apply(waiting.front(), *function);
+        waiting.pop_front();
+      }
+    }
+    return true;
+  }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    for (const Promise& promise : pragma_->waiting) {
+      complain(context.getDiagnostics(), promise.where, "no function follows this '#pragma stackfunction'");
+    }
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    const std::string text =
+        directives_ + describe_pointer_flow(context, compiler_.getCodeGenOpts().OptimizationLevel > 0);
+    if (text.empty()) return;
+
+    const QualType type = context.getStringLiteralArrayType(context.CharTy, text.size());
+    StringLiteral* literal = StringLiteral::Create(context, text, StringLiteral::Ascii, false, type, {});
+    Decl* assembly = FileScopeAsmDecl::Create(context, context.getTranslationUnitDecl(), literal, {}, {});
+    compiler_.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(assembly));
+  }
+
+ private:
+  bool is_inside_body(const Promise& promise, const FunctionDecl& function) const {
+    return function.doesThisDeclarationHaveABody() && compiler_.getSourceManager().isBeforeInTranslationUnit(
+                                                          function.getBody()->getBeginLoc(), promise.where);
+  }
+
+  // Inlined, the function would leave its figure behind.
+  void apply(const Promise& promise, FunctionDecl& function) {
+    function.dropAttr<AlwaysInlineAttr>();
+    function.addAttr(NoInlineAttr::CreateImplicit(function.getASTContext()));
+    const PresumedLoc position = compiler_.getSourceManager().getPresumedLoc(promise.where);
+    directives_ += "\t.stackfunction " + subject(function) + ", " + std::to_string(promise.words) + ", " +
+                   plugin::quoted(position.getFilename()) + ", " + std::to_string(position.getLine()) + "\n";
+  }
+
+  CompilerInstance& compiler_;
+  StackPragma* pragma_ = new StackPragma;  // the preprocessor owns it
+  std::string directives_;
+};
+
+class Action : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+    return std::make_unique<Consumer>(compiler);
+  }
+  bool ParseArgs(const CompilerInstance& /*compiler*/,
+                 const std::vector<std::string>& /*arguments*/) override {
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const FrontendPluginRegistry::Add<Action> action("xcc",
+                                                 "tells the mapper about stacks and function pointers");
+const ParsedAttrInfoRegistry::Add<GroupAttribute> attribute("fptrgroup", "narrows an indirect call");
+
+}  // namespace
+}  // namespace toolchain::plugin
