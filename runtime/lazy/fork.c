@@ -58,15 +58,18 @@ static Verdict refuse(Fork* fork) {
 }
 
 static Verdict extend(Fork* fork, lazy_function f, lazy_function g, const lazy_word* reserve) {
-  Stacklet* stacklet = __lazy_stacklet_to_extend();
-  if (stacklet) {
-    const MovedFork moved = {fork, f, g};
-    return verdict(FINISHED, continue_on(stacklet, fork_again, (lazy_word)&moved));
+  const Stacklet* full = this_worker()->stub_base;
+  Stacklet* stacklet = __lazy_stacklet_to_extend(full);
+  if (!stacklet) {
+    if ((lazy_word*)fork >= reserve) return refuse(fork);
+    __lazy_wait_for_stacklet(this_worker());
+    stacklet = __lazy_stacklet_to_extend(full);
   }
-  if ((lazy_word*)fork < reserve) {
+  if (!stacklet) {
     __lazy_stop("out of stack: forks nest too deeply, and the heap has no room for another stacklet");
   }
-  return refuse(fork);
+  const MovedFork moved = {fork, f, g};
+  return verdict(FINISHED, continue_on(stacklet, fork_again, (lazy_word)&moved));
 }
 
 // Steals leave a gap at the bottom of a seed stack. Closing it only when it is half of the stack keeps the

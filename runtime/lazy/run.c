@@ -14,7 +14,7 @@
 enum { MAX_SETTING = 1 << 20, MIN_STACKLET_WORDS = 32 };
 
 struct lazy_settings lazy_settings = {
-    .seed_capacity = 48,
+    .seed_capacity = DEFAULT_STACKLET_WORDS / LAZY_FORK_WORDS,
     .reserve_words = DEFAULT_RESERVE_WORDS,
     .stacklet_words = DEFAULT_STACKLET_WORDS,
 };
@@ -25,6 +25,8 @@ Worker outside = {.floor = ALARM, .counting_floor = ALARM};
 Worker* __lazy_workers[MAX_WORKERS] = {&outside, &outside, &outside, &outside,
                                        &outside, &outside, &outside, &outside};
 unsigned __lazy_lock;
+
+extern char* __parked_sp;  // in the heap's code
 
 static Worker first_worker;
 static bool running;
@@ -71,7 +73,7 @@ static void add_worker(Worker* worker, Seed* seeds, unsigned doorbell) {
   worker->seeds = worker->head = worker->top = seeds;
   worker->end = seeds ? seeds + run.settings.seed_capacity : NULL;
   worker->countdown = run.period;
-  worker->system_sp = &worker->system_stack[SYSTEM_STACK_WORDS - 1];
+  worker->system_sp = &worker->system_stack[LAZY_SYSTEM_STACK_WORDS - 1];
   worker->first_ready = NULL;
   worker->doorbell = doorbell;
   worker->number = run.worker_count++;
@@ -120,6 +122,7 @@ static unsigned add_hardware_threads(unsigned wanted) {
 static _Noreturn void start_root(Worker* worker) {
   Stacklet* stacklet = run.promoted_to;
   __lazy_enter(worker, stacklet, NULL);
+  if (hardware_thread() == 0) __parked_sp = run.caller_sp;
   __lazy_start_root(run.root_value, run.root, stacklet, run.caller_sp);
 }
 
@@ -132,7 +135,10 @@ _Noreturn void __lazy_finish(Worker* worker, lazy_word result) {
 
 _Noreturn void __lazy_leave_run(Worker* worker) {
   unlock();
-  if (worker == &first_worker) __lazy_switch_in(run.caller_sp);
+  if (worker == &first_worker) {
+    if (hardware_thread() == 0) __parked_sp = NULL;
+    __lazy_switch_in(run.caller_sp);
+  }
   __asm__ __volatile__("ssync");
   __builtin_unreachable();
 }

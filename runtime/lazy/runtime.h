@@ -15,9 +15,8 @@
 
 enum {
   MAX_WORKERS = 8,
-  SYSTEM_STACK_WORDS = 96,
   DEFAULT_RESERVE_WORDS = 256,
-  DEFAULT_STACKLET_WORDS = 128,
+  DEFAULT_STACKLET_WORDS = 256,
   MIN_RESERVE_WORDS = 80,  // for the runtime's own calls, malloc among them
   PLAIN_CALL_WORDS = 32,   // between the wish for another stacklet and the need for one
 };
@@ -70,7 +69,7 @@ typedef struct {
   Ready *first_ready, *last_ready;
   unsigned number;
   unsigned doorbell;  // a channel end
-  lazy_word system_stack[SYSTEM_STACK_WORDS];
+  lazy_word system_stack[LAZY_SYSTEM_STACK_WORDS];
 } Worker;
 
 #define LIES_AT(type, field, word) _Static_assert(offsetof(type, field) == 4 * (word), #field)
@@ -106,7 +105,9 @@ typedef struct {
   unsigned idle;  // a bit for each worker that waits at its doorbell
 
   Stacklet* stacklets;
-  unsigned heap_bytes;  // that the stacklets hold
+  unsigned heap_bytes;      // that the stacklets hold
+  Ready* out_of_stack;      // threads that wait for another to free a stacklet
+  unsigned yields_in_vain;  // since one of those began to wait, or a stacklet was freed
 
   // For __lazy_promote, from the code that took the seed.
   Stacklet* promoted_to;
@@ -153,7 +154,7 @@ lazy_word __lazy_call_within_run(unsigned words, lazy_function f, lazy_word x);
 void __lazy_open_pool(void);
 void __lazy_close_pool(void);
 Stacklet* __lazy_stacklet_of(unsigned words);
-Stacklet* __lazy_stacklet_to_extend(void);
+Stacklet* __lazy_stacklet_to_extend(const Stacklet* full);
 Stacklet* __lazy_stacklet_for_thread(void);
 Stacklet* __lazy_stacklet_holding(const void* frame);
 void __lazy_enter(Worker* worker, Stacklet* stacklet, Stacklet* parent);
@@ -161,6 +162,7 @@ void __lazy_enter(Worker* worker, Stacklet* stacklet, Stacklet* parent);
 // scheduler.c
 _Noreturn void __lazy_suspend(Worker* worker);
 Worker* __lazy_yield_locked(Worker* worker);
+void __lazy_wait_for_stacklet(Worker* worker);
 void __lazy_set_floors(Worker* worker);
 void __lazy_wake_one(Worker* worker);
 

@@ -8,6 +8,9 @@
 
 #include "runtime.h"
 
+// Threads that only yield may be waiting for the one that is out of stack.
+enum { MAX_YIELDS_IN_VAIN = 10000 };
+
 void __lazy_set_floors(Worker* worker) {
   lazy_word* floor = run.idle && !run.starved ? ALARM : worker->stub_base->floor;
   worker->counting_floor = floor;
@@ -63,10 +66,10 @@ static void take_own_seed(Worker* worker) {
   worker->top = worker->head = worker->seeds;
 }
 
-static void resume_ready(Worker* worker, Worker* owner) {
-  const Ready* thread = owner->first_ready;
+static void resume_first(Worker* worker, Ready** queue) {
+  const Ready* thread = *queue;
   if (!thread) return;
-  owner->first_ready = thread->next;
+  *queue = thread->next;
   worker->stub_base = thread->stub_base;
   __lazy_set_floors(worker);
   __lazy_switch_in(thread->sp);
@@ -85,7 +88,7 @@ static void steal_from(Worker* worker, Worker* victim) {
     }
     victim->head = seed;
   }
-  resume_ready(worker, victim);
+  resume_first(worker, &victim->first_ready);
 }
 
 static void steal(Worker* worker) {
@@ -115,12 +118,17 @@ static void pause_until_woken(Worker* worker) {
 _Noreturn void __lazy_suspend(Worker* worker) {
   while (!run.finished) {
     take_own_seed(worker);
-    resume_ready(worker, worker);
+    if (run.out_of_stack && (run.yields_in_vain > MAX_YIELDS_IN_VAIN || __lazy_stacklet_of(0))) {
+      resume_first(worker, &run.out_of_stack);
+    }
+    resume_first(worker, &worker->first_ready);
     steal(worker);
     if (!run.starved) {
       ask_for_work();
       steal(worker);
     }
+    const bool last_awake = (run.idle | 1u << worker->number) == (1u << run.worker_count) - 1;
+    if (last_awake) resume_first(worker, &run.out_of_stack);
     pause_until_woken(worker);
   }
   while (run.idle) __lazy_wake_one(worker);
@@ -139,11 +147,21 @@ Worker* __lazy_yield_locked(Worker* worker) {
   return this_worker();
 }
 
+// Returns when there is a stacklet, or no hope of one. Meanwhile no seed is taken, so the thread's own become
+// plain calls at once, and any worker may resume it.
+void __lazy_wait_for_stacklet(Worker* worker) {
+  Ready thread = {.stub_base = worker->stub_base, .next = run.out_of_stack};
+  run.out_of_stack = &thread;
+  run.yields_in_vain = 0;
+  __lazy_switch_out(worker, &thread.sp, __lazy_suspend);
+}
+
 void lazy_yield(void) {
   Worker* worker = this_worker();
   if (worker == &outside) return;
   lock();
   run.starved = false;  // the program may have freed memory, and it may be waiting for a second child
+  run.yields_in_vain++;
   __lazy_yield_locked(worker);
   unlock();
 }

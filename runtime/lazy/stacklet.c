@@ -10,7 +10,7 @@
 
 enum {
   DEFAULT_MAX_STACKLETS = 64,
-  EXTENSION_FACTOR = 4,  // a thread that outgrew one stacklet is a deep one, and each wastes its reserve
+  MAX_GROWTH = 4,
   FIRST_WORDS = DEFAULT_STACKLET_WORDS + PLAIN_CALL_WORDS + DEFAULT_RESERVE_WORDS,
   MAX_WORDS = 1 << 24,
 };
@@ -72,12 +72,16 @@ static Stacklet* spare(unsigned words) {
 Stacklet* __lazy_stacklet_of(unsigned words) {
   if (words < usual_words()) words = usual_words();
   Stacklet* stacklet = spare(words);
-  return stacklet ? stacklet : allocate(words);
+  // Spares that are too small may be what fills the heap.
+  while (!stacklet && !(stacklet = allocate(words)) && spare(0)) discard(spare(0));
+  return stacklet;
 }
 
-Stacklet* __lazy_stacklet_to_extend(void) {
+// Each stacklet wastes its reserve, so they grow as a thread proves to be a deep one.
+Stacklet* __lazy_stacklet_to_extend(const Stacklet* full) {
+  const unsigned larger = words_in(full) + run.settings.reserve_words, most = MAX_GROWTH * usual_words();
   Stacklet* stacklet = spare(usual_words());
-  if (!stacklet) stacklet = allocate(EXTENSION_FACTOR * usual_words());
+  if (!stacklet) stacklet = allocate(larger < most ? larger : most);
   return stacklet ? stacklet : allocate(usual_words());
 }
 
@@ -93,7 +97,7 @@ static bool can_afford_thread(void) {
 Stacklet* __lazy_stacklet_for_thread(void) {
   const unsigned most = run.settings.max_stacklets ? run.settings.max_stacklets : DEFAULT_MAX_STACKLETS;
   Stacklet* stacklet = NULL;
-  if (!run.starved && lazy_statistics.live_stacklets < most) {
+  if (!run.starved && !run.out_of_stack && lazy_statistics.live_stacklets < most) {
     stacklet = spare(usual_words());
     if (!stacklet && can_afford_thread()) stacklet = allocate(usual_words());
   }
@@ -140,7 +144,8 @@ void __lazy_retire(Worker* worker, Stacklet* stacklet) {
     stacklet->in_use = false;
   }
 
-  if (run.starved) {
+  run.yields_in_vain = 0;
+  if (run.starved || run.out_of_stack) {
     run.starved = false;
     __lazy_wake_one(worker);
   }

@@ -213,7 +213,7 @@ function __lazy_prepare_thread, 0
     retsp 0
 end __lazy_prepare_thread
 
-function __lazy_worker, 0
+function __lazy_worker, LAZY_SYSTEM_STACK_WORDS
     lock
     bl __lazy_suspend
 end __lazy_worker

@@ -14,6 +14,9 @@
 char* __heap_floor = _heap_start;  // above the program's arguments
 char* __heap_break = _heap_start;  // the simulator's stack checker reads this
 
+// A scheduler may put thread 0's sp here while that thread runs on other stacks, which spares all the search.
+char* __parked_sp;
+
 enum { stack_margin = 1024 };
 
 static char* highest_break;  // what lies below this may hold the heap's own leavings
@@ -27,7 +30,7 @@ static int never_written(const char* from, const char* to) {
 
 static int has_room(size_t size) {
   char* volatile bound = heap_limit;
-  char* const sp = (char*)&bound;
+  char* const sp = __parked_sp ? __parked_sp : (char*)&bound;
   const int on_last_stack = sp > __heap_break;
 
   // A pragma may have promised too little, and then the stack is already past its bound.
@@ -36,7 +39,7 @@ static int has_room(size_t size) {
 
   const size_t gap = (on_last_stack ? sp : ram_end) - __heap_break;
   if (gap < stack_margin || size > gap - stack_margin) return 0;
-  if (on_last_stack && __builtin_getid() == 0) return 1;
+  if (on_last_stack && (__parked_sp || __builtin_getid() == 0)) return 1;
   return never_written(highest_break > __heap_break ? highest_break : __heap_break,
                        __heap_break + size + stack_margin);
 }

@@ -1,0 +1,81 @@
+// Moves a steal, and the end of a stolen child, past the victim's code one slot at a time.
+#include <assert.h>
+#include <lazy.h>
+#include <stdio.h>
+
+#include "delay.h"
+
+static volatile int started;
+static volatile unsigned calls[2];
+
+// A child that ran twice, or not at all, would show in its count.
+__attribute__((noinline)) int first_leaf(int slots) {
+  calls[0]++;
+  delay(slots);
+  return 1;
+}
+
+__attribute__((noinline)) int second_leaf(int value) {
+  calls[1]++;
+  return value;
+}
+
+__attribute__((noinline)) int one_fork(int slots) {
+  int a, b;
+  LFORK2(a, first_leaf, slots, b, second_leaf, slots);
+  return a + b;
+}
+
+// Keeps the other worker busy for so long, after which it looks for a seed.
+static int thief(int slots) {
+  started = 1;
+  delay(slots);
+  return slots;
+}
+
+static int many_forks(int slots) {
+  while (!started) {
+  }
+  delay(60);
+  for (int i = 0; i < 4; i++) assert(one_fork(slots) == 1 + slots);
+  return 0;
+}
+
+static int no_forks(int slots) {
+  while (!started) {
+  }
+  delay(slots);
+  return 0;
+}
+
+__attribute__((noinline)) void trial(int (*victim)(int), int victim_slots, int thief_slots) {
+  started = 0;
+  int a, b;
+  LFORK2(a, victim, victim_slots, b, thief, thief_slots);
+  assert(a == 0 && b == thief_slots);
+}
+
+static void sweep(int threads) {
+  if (threads == 1) {
+    one_fork(0);
+    return;
+  }
+  unsigned forks = 0;
+  for (int length = 0; length <= 90; length += 30) {
+    for (int slots = 0; slots < 150; slots++, forks += 4) trial(many_forks, length, slots);
+  }
+  for (int slots = 0; slots < 200; slots++) trial(no_forks, 20, slots);
+  assert(calls[0] == forks && calls[1] == forks);
+}
+
+extern unsigned* __lazy_workers[];
+
+static void root(int threads) {
+  printf("heads %p %p\n", __lazy_workers[0] + LAZY_WORKER_HEAD, __lazy_workers[1] + LAZY_WORKER_HEAD);
+  sweep(threads);
+}
+
+int main(void) {
+  lazy_run(THREADS, root, THREADS);
+  return lazy_statistics.live_stacklets;
+}
