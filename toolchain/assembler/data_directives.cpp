@@ -42,6 +42,8 @@ void section(Context& c) {
     if (s.accept(",")) ignore(c);
   }
   c.builder.switch_to(c.builder.find_section(prototype));
+  // DWARF uses a section's name for the place where this object's part of it begins.
+  if (name.starts_with(".debug_") && c.builder.section().fragments.empty()) c.builder.define_label(name);
 }
 
 void use_section(Context& c, const std::string& name) {
