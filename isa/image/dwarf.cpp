@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "isa/image/rv32_code.hpp"
@@ -19,6 +20,10 @@ struct DebugInfo::Loaded {
   std::unordered_set<std::string> paths;
   std::optional<std::vector<LineRow>> rows;
 
+  std::unordered_map<Address, std::vector<InlinedCall>> inlined;
+
+  std::string_view keep_path(const char* name, const char* directory);
+  InlinedCall read_call(Dwarf_Die& unit, Dwarf_Die& call);
   void read_lines(const ElfFile& image);
   void read_table(const ElfFile& image, Dwarf_Lines* table, std::size_t count, const char* directory);
 };
@@ -46,6 +51,24 @@ std::optional<SignedWord> saved_offset(Dwarf_Frame* frame, unsigned reg) {
 }
 
 }  // namespace
+
+std::string_view DebugInfo::Loaded::keep_path(const char* name, const char* directory) {
+  const bool whole = is_absolute(name) || !directory || !is_absolute(directory);
+  return *paths.insert(whole ? name : std::string(directory) + "/" + name).first;
+}
+
+InlinedCall DebugInfo::Loaded::read_call(Dwarf_Die& unit, Dwarf_Die& call) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word file_number = 0, line = 0;
+  dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file_number);
+  dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line);
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(&unit, &files, nullptr);
+  const char* name = dwarf_diename(&call);
+  const char* path = dwarf_filesrc(files, file_number, nullptr, nullptr);
+  return {name ? name : "??",
+          {path ? keep_path(path, compilation_directory(files)) : "??", static_cast<unsigned>(line)}};
+}
 
 void DebugInfo::Loaded::read_lines(const ElfFile& image) {
   rows.emplace();
@@ -85,8 +108,7 @@ void DebugInfo::Loaded::read_table(const ElfFile& image, Dwarf_Lines* table, std
 
     const char* name = dwarf_linesrc(entry, nullptr, nullptr);
     if (name && name != last_name) {
-      const bool whole = is_absolute(name) || !directory || !is_absolute(directory);
-      path = *paths.insert(whole ? name : std::string(directory) + "/" + name).first;
+      path = keep_path(name, directory);
       last_name = name;
     }
     if (name && !ends) row.source = {path, static_cast<unsigned>(line)};
@@ -122,6 +144,25 @@ std::optional<SourceLine> DebugInfo::line_at(Address address) const {
   const auto after = std::ranges::upper_bound(lines(), address, {}, &LineRow::address);
   if (after == lines().begin() || after[-1].source.line == 0) return std::nullopt;
   return after[-1].source;
+}
+
+std::vector<InlinedCall> DebugInfo::inlined_at(Address pc) const {
+  Loaded& info = loaded();
+  const auto [known, is_new] = info.inlined.try_emplace(pc);
+  Dwarf_Die unit;
+  for (Dwarf_CU* at = nullptr;
+       is_new && dwarf_get_units(handle(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+    if (dwarf_haspc(&unit, raw(pc)) != 1) continue;
+    Dwarf_Die entry;
+    for (int end = dwarf_child(&unit, &entry); end == 0;) {
+      const bool holds = dwarf_haspc(&entry, raw(pc)) == 1;
+      if (holds && dwarf_tag(&entry) == DW_TAG_inlined_subroutine)
+        known->second.push_back(info.read_call(unit, entry));
+      end = holds ? dwarf_child(&entry, &entry) : dwarf_siblingof(&entry, &entry);
+    }
+    break;
+  }
+  return known->second;
 }
 
 std::optional<FrameRule> DebugInfo::frame_at(Address pc) const {

@@ -31,6 +31,11 @@ struct LineRow {
   bool ends_prologue = false;
 };
 
+struct InlinedCall {
+  std::string_view function;
+  SourceLine site;
+};
+
 // Registers have DWARF's numbers: on XCore 12 to 15 are cp, dp, sp and lr, and on RV32 they are x0 to x31.
 struct FrameRule {
   struct Saved {
@@ -51,7 +56,8 @@ class DebugInfo {
   ~DebugInfo();
 
   std::optional<SourceLine> line_at(Address address) const;
-  const std::vector<LineRow>& lines() const;  // by address
+  const std::vector<LineRow>& lines() const;              // by address
+  std::vector<InlinedCall> inlined_at(Address pc) const;  // the outermost first
   std::optional<FrameRule> frame_at(Address pc) const;
 
   // For readers of the rest of DWARF. Null if the file has none.

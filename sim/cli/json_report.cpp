@@ -22,7 +22,7 @@ const char* isa_name(isa::Architecture isa) { return std::array{"xs1", "xs2", "r
 Json backtrace_json(const Program& program, const Backtrace& frames, Folding folding = Folding::for_report) {
   Json all = Json::array();
   for (const FoldedFrame& frame : fold(program, frames, folding)) {
-    const auto source = program.line_at(frame.pc);
+    const auto source = program.own_line_at(frame.pc);
     all.push_back({{"function", frame.function},
                    {"file", source ? Json(source->file()) : Json()},
                    {"line", source ? Json(source->line) : Json()},

@@ -16,6 +16,12 @@ constexpr std::array<unsigned, 8> preserved{4, 5, 6, 7, 8, 9, 10, Context::sp};
 constexpr std::size_t most_calls = 1 << 16;  // a thread forgets any that are older
 constexpr std::size_t most_searched = 64;
 
+// XMOS's start-up code keeps to conventions of its own.
+bool is_vendor_start_up(const Program& program, const AbiViolation& violation) {
+  const auto is_internal = [&](Address pc) { return program.function_name(pc).find_first_of("_?") == 0; };
+  return program.is_from_vendor() && is_internal(violation.function) && is_internal(violation.call);
+}
+
 }  // namespace
 
 std::optional<AbiViolation> AbiChecker::check(const Slot& slot) {
@@ -55,7 +61,8 @@ std::optional<AbiViolation> AbiChecker::check_return(const Slot& slot, const Thr
     if (t.r[reg] != call->registers[reg]) violation.changes.push_back({reg, call->registers[reg], t.r[reg]});
   }
   calls.erase(std::prev(call.base()), calls.end());
-  return violation.changes.empty() ? std::nullopt : std::optional(std::move(violation));
+  if (violation.changes.empty() || is_vendor_start_up(tile_.program(), violation)) return std::nullopt;
+  return violation;
 }
 
 std::string AbiViolation::text(const TileView& tile) const {

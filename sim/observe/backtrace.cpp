@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "isa/text.hpp"
+
 #include "isa/xcore/bundle.hpp"
 
 namespace sim {
@@ -38,7 +40,9 @@ class Cursor {
     // A frame that has saved sp returns to another stack.
     if (const Address sp{registers_[sp_register(isa())]}; caller && sp != frame_.sp)
       return program_.follows_call(*caller) && go_to(*caller - 1, sp, Frame::Arrival::link);
-    if (caller && !(oldest && is_entry()) && program_.follows_call(*caller) && makes_progress()) {
+    // The function that switched to this stack has its frame on the other.
+    if (caller && !(oldest && (is_entry() || is_linked_to(*caller - 1))) && program_.follows_call(*caller) &&
+        makes_progress()) {
       return go_to(*caller - 1, frame_.base, Frame::Arrival::call);
     }
     if (!stack_.link || !program_.function_start(stack_.link->pc - 1)) return false;
@@ -71,21 +75,29 @@ class Cursor {
     return program_.function_start(stack_.entry) == program_.function_start(frame_.pc);
   }
 
+  bool is_linked_to(Address pc) const {
+    return stack_.link && program_.function_start(stack_.link->pc - 1) == program_.function_start(pc);
+  }
+
   // Only the newest frame, or one that was interrupted, can be without a frame and still have a caller.
   bool makes_progress() const { return frame_.base != frame_.sp || is_running_; }
 
   std::optional<Address> restore_registers() {
     if (!shape_->rule) return std::nullopt;
+    bool knows_link = is_running_;  // a call overwrites the link register
     for (const auto& [reg, offset] : shape_->rule->saved) {
+      if (reg == link_register(isa()) && is_running_ && shape_->link_is_live) continue;
       const Address slot = frame_.base + offset;
       const auto& original = unwinder_.original;
       const auto value =
           original && original->first == slot ? original->second : unwinder_.tile.memory().word(slot);
       if (!value) return std::nullopt;
       registers_[reg] = *value;
+      knows_link |= reg == link_register(isa());
     }
-    return shape_->has_caller ? std::optional(isa::return_address(registers_[link_register(isa())]))
-                              : std::nullopt;
+    return shape_->has_caller && knows_link
+               ? std::optional(isa::return_address(registers_[link_register(isa())]))
+               : std::nullopt;
   }
 
   bool go_to(Address pc, Address sp, Frame::Arrival arrival) {
@@ -190,10 +202,17 @@ std::string backtrace_text(const Program& program, const Backtrace& frames) {
       i = folded.size() - shown_at_each_end;
     }
     const FoldedFrame& frame = folded[i];
+    std::string inlined;
+    if (const auto calls = program.inlined_at(frame.pc); !calls.empty()) {
+      // Of calls that were inlined into each other, the first is the one that the source shows.
+      const auto source = calls.size() > 1 ? calls[1].site : program.line_at(frame.pc);
+      inlined = fmt::format("  (in {}{})", isa::printable(calls.front().function),
+                            source ? ", " + place_text(*source) : "");
+    }
     text += fmt::format("    #{} {:{}}  {:{}}  {}", i, frame.function, name_width, program.place(frame.pc),
                         place_width, count_of_words(frame.words));
     if (frame.repeats > 1) text += fmt::format("  x {} (recursion)", frame.repeats);
-    text += fmt::format("{}\n", remark(frame));
+    text += fmt::format("{}{}\n", inlined, remark(frame));
   }
   if (frames.size() == Unwinder::max_frames) text += "    ... older frames are not shown\n";
   return text;

@@ -100,13 +100,14 @@ const FrameFinder::Shapes& FrameFinder::walk_from(Address entry) const {
   for (const auto& [pc, step] : routine.steps) {
     FrameShape& shape = known->second[pc];
     shape.has_caller = step.saved_lr || step.lr_is_live();
+    shape.link_is_live = step.lr_is_live();
     shape.is_handler = is_handler;
-    shape.stays_on_stack =
-        !step.successors.empty() && has_sp_on_stack(routine.steps.at(step.successors.front()));
+    shape.stays_on_stack = has_sp_on_stack(step) && !step.successors.empty() &&
+                           has_sp_on_stack(routine.steps.at(step.successors.front()));
     const auto base = step.frame_register();
     if (!base) continue;
     shape.rule = {*base, -static_cast<SignedWord>(step.reg[*base].value)};
-    if (step.saved_lr && !step.lr_is_live()) shape.rule->saved.push_back({isa::reg_lr, *step.saved_lr});
+    if (step.saved_lr) shape.rule->saved.push_back({isa::reg_lr, *step.saved_lr});
     for (const auto& [store, saved] : saves) {
       if (store < pc) shape.rule->saved.push_back(saved);
     }

@@ -16,8 +16,9 @@ namespace sim {
 struct FrameShape {
   std::optional<isa::FrameRule> rule;  // none after a move to another stack
   bool has_caller = true;              // false once the return address is lost, as in start-up code
+  bool link_is_live = false;           // its register still holds the return address, saved or not
   bool is_handler = false;             // it ends in `kret`, so what it interrupted is at spc
-  bool stays_on_stack = false;         // after the instruction, sp is still derived from its value on entry
+  bool stays_on_stack = false;         // before and after the instruction, sp derives from its value on entry
 };
 
 class FrameFinder {

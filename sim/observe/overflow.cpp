@@ -50,12 +50,11 @@ std::string name_stack(Overflow::Victim& victim, const StackChecker& checker, co
   victim.kind = "stack";
   victim.name = stack.name;
   const bool is_running = checker.stack_of(stack.thread) == &stack;
-  if (is_running || stack.kind != Stack::Kind::declared) victim.thread = stack.thread;
-  if (!is_running) return stack.title();
+  if (!is_running && stack.kind == Stack::Kind::declared) return stack.title();
+  victim.thread = stack.thread;
 
   for (const Frame& frame :
        unwinder_before(checker, stack.thread, notice).unwind(tile.thread(stack.thread))) {
-    if (frame.arrival == Frame::Arrival::link) break;
     if (victim.address <= frame.sp || victim.address > frame.base) continue;
     victim.name = tile.program().function_name(frame.pc);
     victim.slot = slot_name(tile.program(), stack, frame, victim.address);

@@ -70,10 +70,22 @@ std::optional<isa::SourceLine> Program::line_at(Address pc) const {
   return elf_ ? debug_info_->line_at(pc) : std::nullopt;
 }
 
+std::vector<isa::InlinedCall> Program::inlined_at(Address pc) const {
+  return elf_ ? debug_info_->inlined_at(pc) : std::vector<isa::InlinedCall>{};
+}
+
+std::optional<isa::SourceLine> Program::own_line_at(Address pc) const {
+  const std::vector<isa::InlinedCall> calls = inlined_at(pc);
+  return calls.empty() ? line_at(pc) : calls.front().site;
+}
+
+std::string place_text(const isa::SourceLine& source) {
+  return fmt::format("{}:{}", isa::printable(source.file()), source.line);
+}
+
 std::string Program::place(Address pc) const {
-  const auto source = line_at(pc);
-  return source ? fmt::format("{}:{}", isa::printable(source->file()), source->line)
-                : fmt::format("{:#x}", raw(pc));
+  const auto source = own_line_at(pc);
+  return source ? place_text(*source) : fmt::format("{:#x}", raw(pc) & ~Word{1});
 }
 
 std::string Program::describe(Address pc) const {

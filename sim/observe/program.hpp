@@ -13,6 +13,8 @@
 
 namespace sim {
 
+std::string place_text(const isa::SourceLine& source);  // "parse.c:41"
+
 class Program {
  public:
   Program(std::shared_ptr<const isa::ElfFile> elf, isa::Architecture architecture);
@@ -25,6 +27,8 @@ class Program {
   // What our mapper assumed about stacks. It is empty for other executables.
   const isa::StackMetadata& stack_metadata() const { return stack_metadata_; }
 
+  bool is_from_vendor() const { return elf_ && elf_->section(".xmosnote"); }
+
   // One image may hold code for two kinds of core.
   isa::Architecture architecture_at(Address pc) const;
 
@@ -32,6 +36,10 @@ class Program {
   std::optional<Address> function_start(Address pc) const;
   std::string function_name(Address pc) const;  // "??" if unknown
   std::optional<isa::SourceLine> line_at(Address pc) const;
+
+  // Where code has been inlined, these go by the call in the function that holds it.
+  std::vector<isa::InlinedCall> inlined_at(Address pc) const;
+  std::optional<isa::SourceLine> own_line_at(Address pc) const;
   std::string place(Address pc) const;     // "parse.c:41", or the address if there is no line
   std::string describe(Address pc) const;  // "parse_number (parse.c:41)"
 

@@ -306,7 +306,8 @@ void StackChecker::check(unsigned thread, const Notice& notice) {
   if (meter_) meter_->record(*stack, limit, words, unwinder(thread));
   const bool overflows = words > stack->words_down_to(limit.floor) ||
                          (words > 0 && starts_past_its_array(tile_.program(), *stack));
-  if (overflows && !overflow_ && !std::exchange(stack->overflowed, true)) {
+  if (overflows && !overflow_ && !std::exchange(stack->overflowed, true) &&
+      reported_.emplace(thread, notice.pc).second) {
     tile_.settle();
     overflow_ = explain_overflow(*this, tile_, *stack, words, notice);
   }

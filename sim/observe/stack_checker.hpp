@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sim/observe/annotations.hpp"
@@ -18,7 +19,7 @@ class StackChecker {
   // One that is not `enabled` sets no bounds. It notes only where threads start, for backtraces.
   StackChecker(TileView& tile, bool enabled, bool measuring);
 
-  // Each gives the overflow that has just happened, if any. A stack is reported once.
+  // Each gives the overflow that has just happened, if any. A stack is reported once, and so is a place.
   std::optional<Overflow> notice(const Notice& notice);
   std::optional<Overflow> annotate(const Annotation& annotation, const Notice& notice);
 
@@ -62,6 +63,7 @@ class StackChecker {
   std::unique_ptr<StackMeter> meter_;
   bool others_affected_ = false;  // by the notice in hand
   std::optional<Overflow> overflow_;
+  std::set<std::pair<unsigned, Address>> reported_;  // by thread and instruction
 };
 
 }  // namespace sim

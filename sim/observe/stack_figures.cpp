@@ -13,7 +13,8 @@ std::optional<Word> static_bound(const Program& program, Address entry) {
   if (const auto* function = metadata.function(entry)) return function->words;
   if (program.function_start(entry) != entry) return std::nullopt;
   const auto words = program.elf()->value(program.function_name(entry) + ".nstackwords");
-  return words == Word{0} ? std::nullopt : words;
+  if (!words || *words == 0) return std::nullopt;
+  return *words + (program.is_from_vendor() ? 1 : 0);  // XMOS's figures leave out the last frame's sp[0]
 }
 
 std::optional<Promise> promise_for(const Program& program, Address function) {

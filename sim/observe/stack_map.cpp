@@ -44,8 +44,7 @@ std::string Stack::title() const {
   }
 }
 
-StackMap::StackMap(const TileView& tile)
-    : tile_(tile), from_vendor_(tile.program().elf() && tile.program().elf()->section(".xmosnote")) {}
+StackMap::StackMap(const TileView& tile) : tile_(tile), from_vendor_(tile.program().is_from_vendor()) {}
 
 Stack& StackMap::add(Stack stack) {
   stack.id = next_id_++;

@@ -1,5 +1,6 @@
 #include "sim/observe/tracer.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
@@ -8,6 +9,7 @@
 #include "isa/rv32/instruction.hpp"
 #include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
+#include "isa/xcore/table.hpp"
 #include "sim/core/tile.hpp"
 
 namespace sim {
@@ -23,15 +25,24 @@ char* append(char* out, std::string_view text) {
   return out + text.size();
 }
 
-char state_letter(const Tile& tile, const Thread& t, Cycle now) {
+// Zero unless the thread is free or at a barrier.
+char resting_letter(const Thread& t) {
   if (!t.in_use) return '-';
+  if (!t.wait || t.wait.reason > WaitReason::master || t.wait.until != never) return 0;
+  return t.wait.reason == WaitReason::slaves ? 'm' : 's';
+}
+
+char running_letter(const Tile& tile, const Thread& t, Cycle now) {
   if (!t.wait) return tile.pipeline.holds(t.number, now) ? 'p' : 'a';
-  switch (t.wait.reason) {
-    case WaitReason::start:
-    case WaitReason::master: return t.wait.until == never ? 's' : 'a';
-    case WaitReason::slaves: return t.wait.until == never ? 'm' : 'a';
-    default: return t.wait.until < now + tile.chip.pipeline_depth ? 'p' : 'w';
-  }
+  if (t.wait.reason <= WaitReason::master) return 'a';
+  return t.wait.until < now + tile.chip.pipeline_depth ? 'p' : 'w';
+}
+
+// XMOS's simulator takes the name from an earlier section if it must.
+const isa::ElfSymbol* label_before(const isa::ElfFile& elf, Address pc) {
+  const isa::ElfSymbol* label = elf.label_at(pc);
+  const isa::ElfSection* section = label ? nullptr : elf.section_at(pc);
+  return section && section->address != Address{} ? label_before(elf, section->address - 1) : label;
 }
 
 // The value of the special register, or the other thread's register, that an instruction names.
@@ -98,6 +109,8 @@ Tracer::Tracer(TraceFile& file, std::string tile_name, bool show_fetch_no_ops)
 void Tracer::set_image(const isa::ElfFile* elf) {
   elf_ = elf;
   labels_ = {};
+  resting_.fill('-');
+  resting_[0] = 0;
 }
 
 bool Tracer::on_slot(const Tile& tile, const Slot& slot) {
@@ -111,6 +124,9 @@ bool Tracer::on_slot(const Tile& tile, const Slot& slot) {
     default: slot.first_of_bundle ? write_bundle(tile, slot) : write_line(tile, slot);
   }
   if (slot.kind == Slot::Kind::trapped) write_trap(tile, slot);
+  if (isa::row(slot.instruction.op).unit >= isa::Unit::resource) {
+    std::ranges::transform(tile.threads, resting_.begin(), resting_letter);
+  }
   status_[slot.thread] = tile.threads[slot.thread].sr;
   return true;
 }
@@ -174,9 +190,11 @@ void Tracer::write_trap(const Tile& tile, const Slot& slot) {
 
 char* Tracer::append_states(char* out, const Tile& tile, const Slot& slot) const {
   unsigned last = max_threads - 1;
-  while (last > slot.thread && !tile.threads[last].in_use) --last;
+  while (last > slot.thread && resting_[last] == '-') --last;
   for (unsigned number = 0; number <= last; ++number) {
-    *out++ = number == slot.thread ? 'A' : state_letter(tile, tile.threads[number], slot.cycle);
+    *out++ = number == slot.thread   ? 'A'
+             : resting_[number] != 0 ? resting_[number]
+                                     : running_letter(tile, tile.threads[number], slot.cycle);
     *out++ = "-eib"[status_[number] & (status::eeble | status::ieble)];
   }
   const Word sr = status_[slot.thread];
@@ -190,7 +208,7 @@ char* Tracer::append_states(char* out, const Tile& tile, const Slot& slot) const
 char* Tracer::append_place(char* out, const Slot& slot) {
   Label& label = labels_[slot.thread];
   if (slot.pc - label.begin >= label.size) {
-    const isa::ElfSymbol* symbol = elf_ ? elf_->label_at(slot.pc) : nullptr;
+    const isa::ElfSymbol* symbol = elf_ ? label_before(*elf_, slot.pc) : nullptr;
     label.begin = symbol ? symbol->address() : slot.pc;
     label.size = symbol ? elf_->distance_to_next_label(*symbol) : 1;
     label.text = symbol ? symbol->name.substr(0, longest_name) : "";

@@ -77,7 +77,8 @@ class Tracer : public SlotObserver {
   bool show_fetch_no_ops_;
   const isa::ElfFile* elf_ = nullptr;
   std::array<Label, max_threads> labels_;
-  std::array<Word, max_threads> status_{};  // sr after each thread's last slot
+  std::array<Word, max_threads> status_{};   // sr after each thread's last slot
+  std::array<char, max_threads> resting_{};  // a line shows who was free or at a barrier before its slot
   Address last_access_{};
 };
 

@@ -208,6 +208,7 @@ ThreadView Run::thread(unsigned tile, unsigned number) const {
   if (stop_ && stop_->trap && stop_->tile == tile && stop_->thread == number) {
     view.isa = stop_->trap->thread.isa;
     view.pc = stop_->trap->thread.pc;
+    view.isa = stop_->trap->thread.isa;
     view.registers = stop_->trap->thread.registers;
     view.instructions = stop_->trap->thread.instructions;
     view.interrupted_at.reset();

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# --check-abi stops at a function that breaks the calling convention, and at nothing else.
+source "$(dirname "$0")/../../support/common.sh"
+
+# returns INSTRUCTIONS: main calls a function that has them.
+returns() {
+  cat >f.S <<EOF
+.globl main
+main:   entsp 9
+        stw r4, sp[1]
+        bl callee
+        ldc r0, 0
+        retsp 9
+callee: $1
+        retsp 0
+EOF
+  xcc f.S
+  xsim --check-abi --json run.json a.xe
+}
+
+returns 'not r0, r0; not r3, r3; not r11, r11'
+returns 'stw r4, sp[0]; not r4, r4; ldw r4, sp[0]'
+for register in r4 r7 r10; do
+  fails returns "not $register, $register"
+  has err "callee (f.S:8) returns with $register changed"
+  has err 'its caller, main (f.S:4)'
+  same "$(jq -r .stop run.json)" abi-violation
+done
+xsim a.xe
+fails returns 'extsp 2'
+has err 'returns with sp changed'
+
+cat >fine.c <<'EOF'
+#include <setjmp.h>
+#include <stdio.h>
+#include <xcore/parallel.h>
+jmp_buf back;
+#pragma stackfunction 200
+int dive(int n) {
+  volatile char room[n + 1];
+  if (n == 0) longjmp(back, 1);
+  return dive(n - 1) + room[0];
+}
+DECLARE_JOB(job, (int));
+void job(int n) { printf("%d %f\n", n, n / 3.0); }
+int main(void) {
+  for (volatile int round = 0; round < 3; ++round) {
+    if (!setjmp(back)) dive(round + 2);
+  }
+  PAR_JOBS(PJOB(job, (1)), PJOB(job, (2)));
+}
+EOF
+xcc -O2 fine.c
+xsim --check-abi --json checked.json a.xe >/dev/null
+xsim --json plain.json a.xe >/dev/null
+cmp checked.json plain.json
