@@ -152,6 +152,16 @@ void add_devices(CLI::App& app, DeviceOptions& devices) {
   app.add_flag("--real-time", devices.real_time, "Run no faster than the chip would")->group("Running");
 }
 
+void add_debugging(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Debugging");
+  app.add_flag("--debug", options.debug, "Stop before the first instruction, and take gdb's commands");
+  add_repeated(
+      app, "-x,--command", [&](Text file) { options.debug_scripts.push_back(file); },
+      "Debug, beginning with the commands in a file")
+      ->type_name("FILE");
+  app.add_flag("--batch", options.batch, "Quit when those are done")->needs("--command");
+}
+
 void add_what_if(CLI::App& app, WhatIf& what_if) {
   app.option_defaults()->group("What if the chip were different");
   add_number(
@@ -179,6 +189,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_reports(app, options);
   add_checks(app, options);
   add_devices(app, options.devices);
+  add_debugging(app, options);
   add_what_if(app, options.what_if);
 
   char** const end = argv + argc;
@@ -201,6 +212,14 @@ std::optional<Options> parse_options(int argc, char** argv) {
   options.program = arguments.front();
   options.trace |= !options.trace_file.empty();
   options.run.measure_stacks = options.stack_report || !options.html_file.empty();
+  options.debug |= !options.debug_scripts.empty();
+  const DeviceOptions& devices = options.devices;
+  if (options.debug &&
+      (devices.play || devices.real_time || (devices.uart_to_program && devices.uart_send.empty()))) {
+    isa::fail(
+        "the debugger needs a run that it can repeat: use --buttons and --uart-send, and no --play or "
+        "--real-time");
+  }
   return options;
 }
 

@@ -32,6 +32,10 @@ struct Options {
   std::string html_file;
   page::Stretch html_cycles;
   std::uint64_t shown_migration = 0;  // counting from 1
+
+  bool debug = false;
+  std::vector<std::string> debug_scripts;
+  bool batch = false;
 };
 
 // Gives nothing once it has answered --help or --version. Throws an `isa::Error` for a bad command line.

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 
@@ -13,6 +14,7 @@
 #include "sim/cli/migration_report.hpp"
 #include "sim/cli/statistics.hpp"
 #include "sim/cli/trace.hpp"
+#include "sim/debug/debugger.hpp"
 #include "sim/devices/devices.hpp"
 #include "sim/page/page.hpp"
 #include "sim/run/pace.hpp"
@@ -51,7 +53,8 @@ isa::Board changed(isa::Board board, const WhatIf& what_if) {
   return board;
 }
 
-void run_to_end(Run& run, Console& console, Devices& devices) {
+// These two give the exit status.
+int run_to_end(Run& run, Console& console, Devices& devices) {
   Pace pace;
   do {
     pace.advance(run, devices.next_pause());
@@ -59,6 +62,19 @@ void run_to_end(Run& run, Console& console, Devices& devices) {
     console.show_progress(run);
     if (caught_signal() != 0) run.interrupt(caught_signal());
   } while (!run.stop());
+  devices.finish();
+  console.leave_panel();
+  console.on_message(run.stop()->report);
+  return run.stop()->status;
+}
+
+int debug_run(Run& run, const Options& options, Console& console, Devices& devices) {
+  const auto print = [&](const std::string& text) { console.print(text); };
+  const bool went_well = debug::debug(run, {options.debug_scripts, options.batch, print});
+  const int status = run.stop() ? run.stop()->status : 0;
+  run.interrupt(SIGINT);  // for the reports, if the user quit before the end
+  devices.finish();
+  return went_well ? status : 1;
 }
 
 void print_stack_reports(const Run& run, Console& console) {
@@ -112,11 +128,9 @@ int xsim(const Options& options) {
   if (options.shown_migration != 0) migration.emplace(run, console, options.shown_migration);
 
   catch_signals();
-  run_to_end(run, console, devices);
-  devices.finish();
-  console.leave_panel();
+  const int status =
+      options.debug ? debug_run(run, options, console, devices) : run_to_end(run, console, devices);
 
-  console.on_message(run.stop()->report);
   if (migration) migration->finish();
   if (options.stats) console.print(statistics(run));
   if (options.stack_report) print_stack_reports(run, console);
@@ -124,7 +138,7 @@ int xsim(const Options& options) {
   if (recording) write_page(options, run, *recording, console);
   if (trace) trace->file().finish();
   if (host.lost_output()) isa::fail("some of the program's output was lost: {}", *host.lost_output());
-  return run.stop()->status;
+  return status;
 }
 
 }  // namespace sim

@@ -1,0 +1,136 @@
+// Setting, listing and removing breakpoints and watchpoints.
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "isa/error.hpp"
+#include "isa/image/migration_map.hpp"
+#include "isa/text.hpp"
+#include "sim/debug/commands.hpp"
+#include "sim/debug/expression.hpp"
+#include "sim/debug/source.hpp"
+
+namespace sim::debug {
+namespace {
+
+// Removes "KEYWORD ..." from the end of the text, and gives what followed the keyword.
+std::string take_clause(std::string& text, const std::string& keyword) {
+  const std::size_t at = (' ' + text).find(' ' + keyword + ' ');
+  if (at == std::string::npos) return "";
+  std::string clause = trimmed(text.substr(at + keyword.size()));
+  text = trimmed(text.substr(0, at));
+  return clause;
+}
+
+Breakpoint with_clauses(Command& c) {
+  Breakpoint breakpoint{c.state.last_number + 1, c.argument, c.state.focus.tile};
+  breakpoint.condition = take_clause(breakpoint.text, "if");
+  if (const std::string thread = take_clause(breakpoint.text, "thread"); !thread.empty()) {
+    breakpoint.thread = c.number(thread);
+    if (breakpoint.thread >= c.tile().thread_count())
+      isa::fail("there is no thread {}", isa::printable(thread));
+  }
+  return breakpoint;
+}
+
+std::vector<Address> resolve(const Command& c, const Program& program, const std::string& place) {
+  const bool is_in_focus = &program == &c.program();
+  if (place.empty() || place.starts_with('*')) {
+    if (!is_in_focus) return {};
+    return {Address{static_cast<Word>(c.number(place.empty() ? "$pc" : place.substr(1)))}};
+  }
+  const std::size_t digits = place.rfind(':') + 1;
+  unsigned line = 0;
+  if (std::from_chars(place.data() + digits, place.data() + place.size(), line).ptr ==
+      place.data() + place.size()) {
+    if (digits != 0) return addresses_of_line(program, place.substr(0, digits - 1), line);
+    const auto here = c.current_line();
+    return here ? addresses_of_line(program, here->path, line) : std::vector<Address>{};
+  }
+  std::vector<Address> addresses;
+  if (!program.elf()) return addresses;
+  for (const isa::ElfSymbol& symbol : program.elf()->symbols()) {
+    if (isa::source_function(symbol.name) != place || symbol.absolute() ||
+        !program.function_start(symbol.address()))
+      continue;
+    addresses.push_back(after_prologue(program, symbol.address()));
+  }
+  return addresses;
+}
+
+std::string summary(const Command& c, const Breakpoint& breakpoint) {
+  const TileView& tile = c.run.tile(breakpoint.tile)->view;
+  const Address address = breakpoint.addresses.front();
+  std::string text = breakpoint.watched_bytes != 0
+                         ? fmt::format("Watchpoint {}: {}, {} bytes at {:#x}", breakpoint.number,
+                                       breakpoint.text, breakpoint.watched_bytes, raw(address))
+                         : fmt::format("Breakpoint {} at {:#x}: {}", breakpoint.number, raw(address),
+                                       tile.program().describe(address));
+  if (breakpoint.addresses.size() > 1) text += fmt::format(" and {} more", breakpoint.addresses.size() - 1);
+  if (c.run.tile_count() > 1) text += " on " + tile.name();
+  if (breakpoint.thread != Breakpoint::any_thread) text += fmt::format(", thread {}", breakpoint.thread);
+  if (!breakpoint.condition.empty()) text += ", if " + breakpoint.condition;
+  return text + (breakpoint.is_temporary ? ", once" : "") + (breakpoint.is_enabled ? "" : " (disabled)");
+}
+
+void add(Command& c, const Breakpoint& breakpoint) {
+  c.state.last_number = breakpoint.number;
+  c.state.breakpoints.push_back(breakpoint);
+  c.say("{}", summary(c, breakpoint));
+}
+
+}  // namespace
+
+void set_breakpoint(Command& c) {
+  Breakpoint breakpoint = with_clauses(c);
+  breakpoint.is_temporary = c.name == "tbreak";
+  for (breakpoint.tile = 0; breakpoint.tile < c.run.tile_count(); ++breakpoint.tile) {
+    const Run::LoadedTile* tile = c.run.tile(breakpoint.tile);
+    if (!tile) continue;
+    breakpoint.addresses = resolve(c, tile->view.program(), breakpoint.text);
+    if (!breakpoint.addresses.empty()) add(c, breakpoint);
+  }
+  if (c.state.last_number != breakpoint.number) {
+    isa::fail("there is no code for '{}'; name a function, a line of a file built with -g, or *ADDRESS",
+              isa::printable(breakpoint.text));
+  }
+}
+
+void set_watchpoint(Command& c) {
+  Breakpoint watch = with_clauses(c);
+  Scope scope(c.run, c.state.focus);
+  const Value value = evaluate(scope, watch.text);
+  if (!value.address || value.type->size == 0 ||
+      !c.tile().memory().contains(*value.address, value.type->size)) {
+    isa::fail("only memory can be watched, such as a variable or *ADDRESS");
+  }
+  watch.addresses = {*value.address};
+  watch.watched_bytes = value.type->size;
+  watch.is_signed = value.type->is_signed;
+  add(c, watch);
+}
+
+void change_breakpoints(Command& c) {
+  std::vector<unsigned> numbers;
+  std::istringstream words(c.argument);
+  for (std::string word; words >> word;) {
+    numbers.push_back(c.number(word));
+    if (std::ranges::count(c.state.breakpoints, numbers.back(), &Breakpoint::number) == 0) {
+      isa::fail("there is no breakpoint {}", numbers.back());
+    }
+  }
+  const auto is_named = [&](const Breakpoint& breakpoint) {
+    return numbers.empty() || std::ranges::count(numbers, breakpoint.number) != 0;
+  };
+  if (c.name == "delete") std::erase_if(c.state.breakpoints, is_named);
+  for (Breakpoint& breakpoint : c.state.breakpoints) {
+    if (is_named(breakpoint)) breakpoint.is_enabled = c.name == "enable";
+  }
+}
+
+void list_breakpoints(Command& c) {
+  for (const Breakpoint& breakpoint : c.state.breakpoints) c.say("{}", summary(c, breakpoint));
+  if (c.state.breakpoints.empty()) c.say("There are no breakpoints or watchpoints.");
+}
+
+}  // namespace sim::debug

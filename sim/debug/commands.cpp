@@ -1,0 +1,157 @@
+#include "sim/debug/commands.hpp"
+
+#include <algorithm>
+
+#include "isa/error.hpp"
+#include "isa/text.hpp"
+#include "sim/debug/expression.hpp"
+
+namespace sim::debug {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  std::string_view aliases;  // besides any beginning of the name that no other has
+  void (*run)(Command&);     // null if the prompt itself deals with it
+  std::string_view operands;
+  std::string_view help;
+};
+
+void help(Command& c);
+
+// clang-format off
+constexpr auto entries = std::to_array<Entry>({
+  {"continue", " c run r ", continue_run, "", "run until a breakpoint, a watchpoint or the end"},
+  {"step", " s ", step_line, "[N]", "to the next source line, into calls"},
+  {"next", " n ", step_line, "[N]", "to the next source line, over calls"},
+  {"stepi", " si ", step_instruction, "[N]", "one instruction of this thread"},
+  {"nexti", " ni ", step_instruction, "", "one instruction, over a call"},
+  {"finish", "", finish, "", "until this frame returns"},
+  {"cycle", "", step_cycle, "[N]", "one cycle, or N; back if N is negative"},
+  {"goto", "", go_to_cycle, "CYCLE", "to just before that cycle, forward or back"},
+  {"reverse-continue", " rc ", continue_run, "", "back to the last breakpoint or watchpoint"},
+  {"reverse-step", " rs ", step_line, "[N]", "back one source line, into calls"},
+  {"reverse-next", " rn ", step_line, "[N]", "back one source line, over calls"},
+  {"reverse-stepi", " rsi ", step_instruction, "[N]", "back one instruction of this thread"},
+  {"blame", "", blame, "[EXPR]", "back to the last store to EXPR, or to what caused the overflow or bad return"},
+  {"break", " b ", set_breakpoint, "[PLACE] [thread N] [if EXPR]", "stop at FUNCTION, LINE, FILE:LINE or *ADDRESS"},
+  {"tbreak", "", set_breakpoint, "[PLACE] [thread N] [if EXPR]", "likewise, once"},
+  {"watch", "", set_watchpoint, "EXPR [thread N] [if EXPR]", "stop when that memory changes"},
+  {"delete", " d ", change_breakpoints, "[N...]", "remove breakpoints"},
+  {"disable", "", change_breakpoints, "[N...]", "switch breakpoints off"},
+  {"enable", "", change_breakpoints, "[N...]", "switch them on again"},
+  {"backtrace", " bt where ", backtrace, "[N]", "the calls that led here"},
+  {"frame", " f ", select_frame, "[N]", "show or choose a frame"},
+  {"up", "", select_frame, "[N]", "choose the caller's frame"},
+  {"down", "", select_frame, "[N]", "choose the callee's frame"},
+  {"thread", " t ", select_thread, "[N]", "show or choose a thread"},
+  {"tile", "", select_thread, "[N]", "show or choose a tile"},
+  {"status", "", show_place, "", "the cycle, the thread and its line"},
+  {"list", " l ", list_source, "[FUNCTION|LINE]", "show source"},
+  {"print", " p ", print, "[/xduotcaf] EXPR", "the value of a C expression; $r0, $sp, $pc, $cycle and a@n work"},
+  {"x", "", examine, "[/N xduotcafsi bhwg] ADDRESS", "show memory"},
+  {"disassemble", "", disassemble, "[ADDRESS[,END]]", "show a function's instructions"},
+  {"pipeline", "", show_pipeline, "[N]", "the last N slots, their stages, and the instruction buffers"},
+  {"info args", "", list_locals, "", "this frame's arguments"},
+  {"info locals", "", list_locals, "", "this frame's variables"},
+  {"info registers", " info-r ", list_registers, "[NAME...]", "this frame's registers"},
+  {"info threads", "", list_threads, "", "what each thread is doing or waiting for"},
+  {"info breakpoints", " info-watchpoints ", list_breakpoints, "", "the breakpoints and watchpoints"},
+  {"info resources", "", show_resources, "[ID|PORT]", "every resource that is in use, or one"},
+  {"info stacks", "", show_stacks, "", "where each stack lies, and how much of it is used"},
+  {"source", "", nullptr, "FILE", "run the commands in a file"},
+  {"help", " h ", help, "[COMMAND]", "this list"},
+  {"quit", " q exit ", nullptr, "", "leave"},
+});
+// clang-format on
+
+void help(Command& c) {
+  for (const Entry& entry : entries) {
+    if (!entry.name.starts_with(c.argument)) continue;
+    c.say("{:37} {}", fmt::format("{} {}", entry.name, entry.operands), entry.help);
+  }
+  if (c.exchange.text.empty()) isa::fail("there is no command '{}'", isa::printable(c.argument));
+}
+
+std::string take_word(std::string& line) {
+  std::string word = line.substr(0, line.find_first_of(" \t/*$("));
+  line = trimmed(line.substr(word.size()));
+  return word;
+}
+
+const Entry& take_entry(std::string& line) {
+  std::string word = take_word(line), alias = word;
+  if (!word.empty() && std::string_view("info").starts_with(word)) {
+    const std::string subject = take_word(line);
+    word = "info " + subject;
+    alias = "info-" + subject;
+  }
+  std::string candidates;
+  const Entry* found = nullptr;
+  for (const Entry& entry : entries) {
+    if (entry.name == word || entry.aliases.find(' ' + alias + ' ') != std::string_view::npos) return entry;
+    if (word.empty() || !entry.name.starts_with(word)) continue;
+    candidates += fmt::format("{}{}", found ? ", " : "", entry.name);
+    found = &entry;
+  }
+  if (!found) isa::fail("there is no command '{}'; try help", isa::printable(word));
+  if (candidates != found->name) isa::fail("'{}' could be {}", trimmed(word), candidates);
+  return *found;
+}
+
+}  // namespace
+
+std::string trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(" \t\r") + 1));
+}
+
+std::pair<std::string, std::string> parse_command(std::string_view line) {
+  std::string rest = trimmed(line);
+  const Entry& entry = take_entry(rest);
+  return {std::string(entry.name), rest};
+}
+
+std::vector<std::string> command_names() {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries) names.emplace_back(entry.name);
+  return names;
+}
+
+void execute(const Run& run, const Traveller& traveller, Exchange& exchange) {
+  std::string rest = trimmed(exchange.command);
+  const Entry& entry = take_entry(rest);
+  Command command{run, traveller, exchange, exchange.state, std::string(entry.name)};
+  if (rest.starts_with('/')) {
+    rest.erase(0, 1);
+    command.format = take_word(rest);
+  }
+  command.argument = rest;
+  if (entry.operands.empty() && !rest.empty()) isa::fail("nothing can follow {}", entry.name);
+  entry.run(command);
+}
+
+Backtrace Command::frames(std::size_t limit) const {
+  return run.tile(state.focus.tile)->stacks.unwinder(state.focus.thread).unwind(thread(), limit);
+}
+
+std::optional<isa::SourceLine> Command::current_line() const {
+  const Address pc = frame().pc;
+  const auto line = program().own_line_at(pc);
+  if (line && program().function_start(pc) != program().elf()->entry()) return line;
+  const auto main = program().address_of("main");
+  return main ? program().line_at(*main) : line;
+}
+
+std::int64_t Command::number(std::string_view expression) const {
+  Scope scope(run, state.focus);
+  return evaluate(scope, expression).integer(tile().memory());
+}
+
+std::int64_t Command::count() const {
+  const std::int64_t count = argument.empty() ? 1 : number(argument);
+  if (count < 1) isa::fail("the count must be 1 or more");
+  return count;
+}
+
+}  // namespace sim::debug

@@ -1,0 +1,125 @@
+// The commands that move through the run. All threads move together, as they do on the chip; a step is only a
+// question of when to stop.
+#include <algorithm>
+
+#include "isa/error.hpp"
+#include "isa/xcore/table.hpp"
+#include "sim/debug/commands.hpp"
+#include "sim/debug/expression.hpp"
+
+namespace sim::debug {
+namespace {
+
+using Kind = Goal::Kind;
+
+bool goes_back(const Command& c) { return c.name.starts_with("reverse-"); }
+
+void search(Command& c, Goal goal, std::string then = "") {
+  goal.heeds_breakpoints = true;
+  goal.is_backward = goes_back(c);
+  c.exchange.journey = {Journey::Kind::search, goal, never, std::move(then)};
+}
+
+ThreadView live_thread(const Command& c) {
+  const ThreadView thread = c.thread();
+  if (!thread.in_use && !goes_back(c))
+    isa::fail("thread {} is free; choose another with `thread N`", thread.number);
+  return thread;
+}
+
+// The stack word from which a thread that has just returned to nowhere took its return address.
+std::optional<Address> bad_return_slot(const Command& c) {
+  const auto& stop = c.run.stop();
+  if (!stop || !stop->trap || stop->trap->type != raw(Exception::illegal_pc)) return std::nullopt;
+  const ThreadView& thread = stop->trap->thread;
+  const isa::Instruction i = c.run.tile(stop->tile)->view.instruction_at(thread.pc);
+  if (i.op != isa::Op::retsp || i.imm == 0) return std::nullopt;
+  return thread.sp() + 4 * i.imm;
+}
+
+Goal cause_of_stop(Command& c) {
+  if (const auto slot = bad_return_slot(c)) {
+    c.state.focus = {c.run.stop()->tile, *c.run.stop()->thread};
+    return {Kind::store, 4, *slot};
+  }
+  const unsigned tile = c.run.stop() && c.run.stop()->thread ? c.run.stop()->tile : c.state.focus.tile;
+  const std::vector<Overflow>& overflows = c.run.tile(tile)->overflows;
+  if (overflows.empty())
+    isa::fail("there has been no overflow or bad return; say which memory is wrong: blame EXPR");
+  c.state.focus = {tile, overflows.back().thread};
+  return {Kind::slot, raw(overflows.back().cycle)};
+}
+
+}  // namespace
+
+void continue_run(Command& c) { search(c, {}); }
+
+void step_instruction(Command& c) {
+  const ThreadView thread = live_thread(c);
+  const std::uint64_t count = c.count();
+  if (c.name == "nexti" && thread.isa != isa::Architecture::rv32) {
+    const isa::Instruction i = c.tile().instruction_at(thread.pc);
+    if (isa::row(i.op).flow == isa::Flow::call || isa::row(i.op).flow == isa::Flow::indirect_call) {
+      return search(c, {Kind::comeback, 0, thread.pc + i.size, thread.sp()}, "status /i");
+    }
+  }
+  const std::uint64_t done = instructions_done(c.tile(), thread);
+  const std::uint64_t target = goes_back(c) ? done - std::min(count, done) : done + count;
+  search(c, {Kind::instruction, target}, "status /i");
+}
+
+void step_line(Command& c) {
+  if (!c.program().elf() || c.program().debug_info()->lines().empty()) {
+    isa::fail("the program has no source lines; build it with -g, or use stepi");
+  }
+  const ThreadView thread = live_thread(c);
+  const Frame frame = c.frames(1).front();
+  const std::int64_t count = c.count();
+  // Start-up code has no line to stay on, and `main` is among its callees.
+  const bool steps_over = c.name.ends_with("next") && c.program().line_at(frame.pc);
+  search(
+      c,
+      {steps_over ? Kind::outer_line : Kind::line, instructions_done(c.tile(), thread), frame.pc, frame.base},
+      count > 1 ? fmt::format("{} {}", c.name, count - 1) : "");
+}
+
+void finish(Command& c) {
+  live_thread(c);
+  const Backtrace frames = c.frames(c.state.focus.frame + 2);
+  if (frames.size() < c.state.focus.frame + 2) isa::fail("this is the thread's outermost frame");
+  const Frame& caller = frames.back();
+  search(c, {Kind::comeback, 0, Address{(raw(caller.pc) + 1) & ~Word{1}}, caller.sp}, "status /r");
+}
+
+void step_cycle(Command& c) {
+  const std::int64_t count = c.argument.empty() ? 1 : c.number(c.argument);
+  const Cycle now = c.run.now();
+  const Cycle target = count < 0 ? now - std::min(raw(now), -static_cast<std::uint64_t>(count)) : now + count;
+  c.exchange.journey = {.kind = Journey::Kind::jump, .limit = target, .then = count == 1 ? "pipeline" : ""};
+}
+
+void go_to_cycle(Command& c) {
+  if (c.argument.empty()) isa::fail("say which cycle to go to");
+  const Cycle target{static_cast<std::uint64_t>(std::max<std::int64_t>(c.number(c.argument), 0))};
+  c.exchange.journey = {.kind = Journey::Kind::jump, .limit = target};
+}
+
+// A number or the address of something names the memory there; a variable names its own.
+void blame(Command& c) {
+  Goal goal;
+  if (c.argument.empty()) {
+    goal = cause_of_stop(c);
+  } else {
+    Scope scope(c.run, c.state.focus);
+    const Value value = evaluate(scope, c.argument);
+    const Type* type = value.address ? value.type : value.type->target;
+    const Address address =
+        value.address ? *value.address : Address{static_cast<Word>(value.integer(c.tile().memory()))};
+    if (!c.tile().memory().contains(address)) isa::fail("that is not in memory");
+    goal = {Kind::store, type && type->size != 0 ? type->size : 4, address};
+  }
+  goal.is_backward = true;
+  c.exchange.journey = {Journey::Kind::search, goal, never, "status /i"};
+}
+
+}  // namespace sim::debug

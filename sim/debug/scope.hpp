@@ -1,0 +1,52 @@
+// What names mean in one frame of one thread: its locals, the program's globals and types, and its registers.
+// With no DWARF there are still the symbols, each of which is taken for a word or an array of words.
+#pragma once
+
+#include <functional>
+
+#include "sim/debug/state.hpp"
+#include "sim/debug/types.hpp"
+#include "sim/run/run.hpp"
+
+namespace sim::debug {
+
+// The names of a thread's registers with their values, in the order in which they are listed.
+using Registers = std::vector<std::pair<std::string, Word>>;
+
+class Scope {
+ public:
+  Scope(const Run& run, const Focus& focus);
+
+  const TileView& tile() const { return tile_; }
+  const Registers& registers() const { return registers_; }
+
+  std::optional<Value> variable(const std::string& name);
+  std::optional<Value> machine_value(const std::string& name);  // what follows a `$`
+  const Type* type_named(const std::string& name);              // null if there is none
+
+  // The innermost first.
+  enum class Locals : std::uint8_t { variables, arguments };
+  std::vector<std::pair<std::string, Value>> locals(Locals which);
+
+  Types types;
+
+ private:
+  void find_blocks();
+  std::optional<Dwarf_Die> global(const std::function<bool(Dwarf_Die)>& is_wanted) const;
+  std::optional<Value> symbol(const std::string& name);
+  Value value_of(Dwarf_Die variable);
+  Value locate(const Type* type, Dwarf_Attribute& location, unsigned nesting = 0);
+  std::optional<Word> register_value(std::uint64_t number) const;
+  std::optional<Word> frame_base(unsigned nesting);
+
+  const Run& run_;
+  Focus focus_;
+  const TileView& tile_;
+  ThreadView thread_;
+  Frame frame_;
+  Registers registers_;
+  std::vector<Dwarf_Die> units_;   // the frame's own first
+  std::vector<Dwarf_Die> blocks_;  // that hold the frame's pc, from the innermost out to its function
+};
+
+}  // namespace sim::debug

@@ -1,0 +1,24 @@
+// Between the program's addresses and its source: where a line or a function begins, and what a line says.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/observe/program.hpp"
+
+namespace sim::debug {
+
+// Where a function's frame is made and its arguments are in their places.
+Address after_prologue(const Program& program, Address function);
+
+// The row of the line table that begins at this address, if it starts a statement past a prologue.
+const isa::LineRow* statement_at(const Program& program, Address pc);
+
+// Where the code of that line begins, in each function that has some; failing that, of the next line that has
+// code. `file` is the end of a path.
+std::vector<Address> addresses_of_line(const Program& program, std::string_view file, unsigned line);
+
+// Empty if the file cannot be read.
+std::vector<std::string> source_lines(std::string_view path);
+
+}  // namespace sim::debug
