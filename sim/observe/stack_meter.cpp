@@ -116,7 +116,10 @@ void StackMeter::update(Path& path, const Stack& stack, const Unwinder& unwinder
   for (auto frame = newer.rbegin(); frame != newer.rend(); ++frame) {
     path.frames.push_back(*frame);
     const auto function = promises_.empty() ? std::nullopt : function_of(path.frames.size() - 1);
-    if (function && promises_.contains(*function) &&
+    // A figure says what a function needs of the stack that it was called on, and not of one that it moves
+    // to.
+    const bool was_called_here = path.frames.size() > 1 || function == stack.entry;
+    if (function && was_called_here && promises_.contains(*function) &&
         std::ranges::count(path.promised, function, function_of) == 0) {
       path.promised.push_back(path.frames.size() - 1);
     }
