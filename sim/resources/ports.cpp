@@ -138,8 +138,10 @@ void Ports::set_outside(PinDrive drive, Cycle cycle) {
 
 bool Ports::quiet() const {
   bool quiet = arrivals_.empty();
-  for_each_bit(busy_,
-               [&](unsigned index) { quiet = quiet && (port_layouts()[index].all_pins & ~hidden_) == 0; });
+  for_each_bit(busy_, [&](unsigned index) {
+    quiet = quiet && seats_[index].port.role == Port::Role::clock &&
+            (port_layouts()[index].all_pins & ~hidden_) == 0;
+  });
   return quiet;
 }
 
