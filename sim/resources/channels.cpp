@@ -119,7 +119,8 @@ Uplink::Entry Channels::take(unsigned link, Cycle now) {
   const bool was_short = uplink.tokens.size() + 4 > uplink_capacity;
   const Uplink::Entry entry = uplink.tokens.pop();
   if (was_short) unblock(uplink.sender, now);
-  if (!uplink.held && uplink.tokens.empty()) unblock_remote_senders(now);
+  const auto is_free = [](const Uplink& other) { return !other.held && other.tokens.empty(); };
+  if (is_free(uplink) && std::ranges::count_if(uplinks, is_free) == 1) unblock_remote_senders(now);
   return entry;
 }
 

@@ -107,8 +107,13 @@ void Agenda::bring_forward(unsigned actor, Time due) {
 void Agenda::withdraw_first() {
   std::size_t node = tree_.size() / 2 + first().actor;
   tree_[node].due = forever;
-  for (node /= 2; node != 0; node /= 2) {
-    tree_[node] = tree_[2 * node + (tree_[2 * node + 1].due < tree_[2 * node].due)];
+  for (Entry winner = tree_[node]; node != 1; node /= 2) {
+    const Entry rival = tree_[node ^ 1];
+    const bool loses =
+        rival.due.count() < winner.due.count() + static_cast<int>(node % 2);  // the left wins a tie
+    winner.actor = loses ? rival.actor : winner.actor;
+    winner.due = std::min(winner.due, rival.due);
+    tree_[node / 2] = winner;
   }
 }
 

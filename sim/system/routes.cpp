@@ -1,5 +1,8 @@
 #include "sim/system/routes.hpp"
 
+#include <algorithm>
+#include <map>
+
 namespace sim {
 namespace {
 
@@ -30,16 +33,15 @@ Routes::Routes(const isa::Board& board) {
     }
   }
   for (unsigned node = 0; node < graph.size(); ++node) {
-    nodes_[board.nodes[node].id] = {node, isa::ids_per_node(board.nodes[node].family)};
+    const std::size_t first = board.nodes[node].id, ids = isa::ids_per_node(board.nodes[node].family);
+    nodes_.resize(std::max(nodes_.size(), first + ids));
+    std::fill_n(&nodes_[first], ids, node);
     links_.push_back(first_hops(graph, node));
   }
 }
 
 isa::Word Routes::links_towards(unsigned node, unsigned network_id) const {
-  const auto after = nodes_.upper_bound(network_id);
-  if (after == nodes_.begin()) return 0;
-  const auto& [first_id, target] = *std::prev(after);
-  return network_id - first_id < target.ids ? links_[node][target.index] : 0;
+  return network_id < nodes_.size() && nodes_[network_id] ? links_[node][*nodes_[network_id]] : 0;
 }
 
 }  // namespace sim

@@ -1,7 +1,7 @@
 // The routes of a board that no program has configured: from each switch, the shortest way to each node.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <vector>
 
 #include "isa/image/board.hpp"
@@ -16,13 +16,8 @@ class Routes {
   isa::Word links_towards(unsigned node, unsigned network_id) const;
 
  private:
-  struct Node {
-    unsigned index;
-    unsigned ids;
-  };
-
-  std::map<unsigned, Node> nodes_;                 // by their first id
-  std::vector<std::vector<std::uint16_t>> links_;  // by the node to go from, then to
+  std::vector<std::optional<std::uint8_t>> nodes_;  // by network id
+  std::vector<std::vector<std::uint16_t>> links_;   // by the node to go from, then to
 };
 
 }  // namespace sim

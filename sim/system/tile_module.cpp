@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/core/waiting.hpp"
+
 namespace sim {
 namespace {
 
@@ -21,7 +23,10 @@ TileModule::TileModule(const sc_core::sc_module_name& name, Agenda& agenda, cons
       pins_(agenda, tile_.ports, timebase_) {
   tile_.rv32.fitted = board.tiles[index].rv32_core;
   tile_.channels.uplink_capacity = board.nodes[board.tiles[index].node].tokens_from_tile;
-  pins_.on_input = [this] { after_input(); };
+  pins_.on_input = [this] {
+    tile_.after_input();
+    after_input();
+  };
 }
 
 const sc_core::sc_event& TileModule::notice_event() {
@@ -113,7 +118,7 @@ void TileModule::plan() {
 
 // Input takes effect in a cycle still to come, so a sleeping tile need not catch up to receive it.
 void TileModule::after_input() {
-  tile_.after_input();
+  reconsider_channels(tile_);
   if (!engine_) return;
   Cycle next = tile_.port_news.next;
   for (const Thread& thread : tile_.threads) next = std::min(next, thread.wait.until);

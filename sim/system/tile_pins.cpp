@@ -34,7 +34,7 @@ void TilePins::collect() {
     if (!coming_.empty() && coming_.back().cycle == change.cycle) coming_.pop_back();
     coming_.push_back(change);
   }
-  if (!coming_.empty()) wake_at(timebase_.time_of(coming_.front().cycle));
+  wake_at(next_change());
 }
 
 Time TilePins::busy_until(PinSet pins) const {
@@ -45,19 +45,22 @@ Time TilePins::busy_until(PinSet pins) const {
 }
 
 void TilePins::act(Time now, Time) {
-  const PinSet changed = differences(coming_.front().drive, state_.own);
-  if ((changed & wired_) != 0) {
-    if (agenda_.meet_kernel() > Time{}) return wake_at(now);
-    last_wire_change_ = now;
+  if (next_change() == now) {
+    const PinChange change = coming_.front();
+    const PinSet changed_wires = differences(change.drive, state_.own) & wired_;
+    if (changed_wires != 0) {
+      if (agenda_.meet_kernel() > Time{}) return wake_at(now);
+      last_wire_change_ = now;
+    }
+    coming_.pop_front();
+    state_.own = change.drive;
+    state_.ports_in_use = change.ports_in_use;
+    for_each_bit(changed_wires, [&](unsigned pin) {
+      wires_[pin].wire->drive(wires_[pin].driver, drive_of(state_.own, pin));
+    });
   }
-
-  state_.own = coming_.front().drive;
-  state_.ports_in_use = coming_.front().ports_in_use;
-  coming_.pop_front();
-  for_each_bit(changed & wired_,
-               [&](unsigned pin) { wires_[pin].wire->drive(wires_[pin].driver, drive_of(state_.own, pin)); });
-  show(now);
-  if (!coming_.empty()) wake_at(timebase_.time_of(coming_.front().cycle));
+  for (const PinProbe& probe : probes_) probe(now, state_);
+  wake_at(next_change());
 }
 
 void TilePins::sense(unsigned pin, Drive drive) {
@@ -69,11 +72,11 @@ void TilePins::sense(unsigned pin, Drive drive) {
   const Time now = agenda_.present();
   ports_.set_outside(outside, timebase_.first_cycle_from(now));
   on_input();
-  show(now);
+  if (!probes_.empty()) wake_at(now);  // by then the other bits of a word will have changed too
 }
 
-void TilePins::show(Time time) {
-  for (const PinProbe& probe : probes_) probe(time, state_);
+Time TilePins::next_change() const {
+  return coming_.empty() ? forever : timebase_.time_of(coming_.front().cycle);
 }
 
 }  // namespace sim

@@ -49,7 +49,7 @@ class TilePins : private Actor {
 
   void act(Time now, Time horizon) override;
   void sense(unsigned pin, Drive drive);
-  void show(Time time);
+  Time next_change() const;
 
   Ports& ports_;
   const Timebase timebase_;
