@@ -30,7 +30,7 @@ size() {
 measure() {
   local name=$1 build options default unchecked interpreted
   read -ra build <<<"$2"
-  read -ra options <<<"$3"
+  mapfile -t options < <(xargs -rn1 printf '%s\n' <<<"$3")
   options+=("$out/$name.xe")
   xcc "${build[@]}" -o "$out/$name.xe"
   default=$(seconds xsim "${options[@]}")
@@ -50,6 +50,9 @@ while IFS='|' read -r name build options; do
   [[ $name && $name != '#' && ($# == 0 || " $* " == *" $name "*) ]] || continue
   measure "$name" "$build" "$options"
 done <workloads
+
+# shellcheck source=boards.sh
+[[ $# != 0 && " $* " != *" boards "* ]] || source boards.sh
 
 (($# == 0)) || exit 0
 xcc -O2 trivial.c -o "$out/trivial.xe"
