@@ -1,0 +1,1 @@
+xsim_unit_test(resources_test sim_resources)

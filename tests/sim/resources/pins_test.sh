@@ -1,0 +1,200 @@
+#!/usr/bin/env bash
+# Ports and clock blocks, as a C program uses them and as they look on the pins. The reference clock's tick is 10 ns.
+# shellcheck source=../../support/boards.sh
+source "$(dirname "$0")/../../support/boards.sh"
+
+# Output: serialisation, times, partial words, clocks on pins, inversion, and pins that ports share.
+build output <<'EOF'
+static xclock_t divided(xclock_t clock, unsigned divide) {
+  clock_enable(clock);
+  clock_set_divide(clock, divide);
+  return clock;
+}
+int main(void) {
+  const xclock_t slow = divided(XS1_CLKBLK_1, 5);  // 100 ns
+  port_start_buffered(XS1_PORT_1A, 32);
+  port_start_buffered(XS1_PORT_4C, 32);
+  port_enable(XS1_PORT_1B), port_enable(XS1_PORT_1C), port_enable(XS1_PORT_1D);
+  port_set_clock(XS1_PORT_1A, slow), port_set_clock(XS1_PORT_4C, slow), port_set_clock(XS1_PORT_1B, slow);
+  configure_port_clock_output(XS1_PORT_1C, slow);
+  clock_start(slow);
+
+  port_out_at_time(XS1_PORT_1B, 10, 1);
+  port_out_at_time(XS1_PORT_4C, 10, 0x44432211);
+  port_set_trigger_time(XS1_PORT_1A, 10);
+  port_out_part_word(XS1_PORT_1A, 0xfffffff3, 4);
+  port_out_part_word(XS1_PORT_1A, 0x5, 4);
+  port_out_at_time(XS1_PORT_1B, 27, 0);
+  port_sync(XS1_PORT_1B);
+  xassert(port_get_trigger_time(XS1_PORT_1B) == 27);
+  clock_stop(slow);
+
+  port_set_invert(XS1_PORT_1D);
+  port_out(XS1_PORT_1D, 0);
+
+  port_enable(XS1_PORT_8A), port_enable(XS1_PORT_4B);  // 4B has bits 2 to 5 of 8A
+  port_out(XS1_PORT_4B, 0x5);
+  port_out(XS1_PORT_8A, 0xff);
+  delay_ticks(10);
+  xassert(port_peek(XS1_PORT_8A) == 0xd7);
+  return 0;
+}
+EOF
+run output.xe
+same "$(shape 'tile[0]_XS1_PORT_1B')" '1 +1700 0'
+same "$(shape 'tile[0]_XS1_PORT_4C')" '0001 +200 0010 +200 0011 +100 0100'
+same "$(shape 'tile[0]_XS1_PORT_1A')" '1 +200 0 +200 1 +100 0 +100 1 +100 0'
+same "$(first_change 'tile[0]_XS1_PORT_4C')" "$(first_change 'tile[0]_XS1_PORT_1B')"
+same "$(changes 'tile[0]_XS1_PORT_1C' | sed -n 20p)" "$(first_change 'tile[0]_XS1_PORT_1B') 0" # on the tenth fall
+same "$(shape 'tile[0]_XS1_PORT_1C' | cut -d' ' -f1-7)" '1 +50 0 +50 1 +50 0'
+same "$(shape 'tile[0]_XS1_PORT_1D')" 1
+
+# Input: deserialisation, conditions, times, timestamps, a clock from a pin, short words, and events.
+build input <<'EOF'
+enum { data_out = XS1_PORT_4C, data_in = XS1_PORT_4D, clock_out = XS1_PORT_1A, clock_in = XS1_PORT_1B };
+int main(void) {
+  clock_enable(XS1_CLKBLK_1), clock_enable(XS1_CLKBLK_2);
+  port_enable(clock_out), port_enable(clock_in);
+  port_start_buffered(data_out, 32), port_start_buffered(data_in, 32);
+  configure_clock_rate(XS1_CLKBLK_1, 2, 1);
+  configure_port_clock_output(clock_out, XS1_CLKBLK_1);
+  configure_clock_src(XS1_CLKBLK_2, clock_in);
+  configure_out_port(data_out, XS1_CLKBLK_1, 0);
+  configure_in_port(data_in, XS1_CLKBLK_2);
+  clock_start(XS1_CLKBLK_2), clock_start(XS1_CLKBLK_1);
+
+  port_out_at_time(data_out, 20, 0xd5555555);
+  port_out(data_out, 0x12345678);
+  xassert(port_in_when_pinseq(data_in, PORT_BUFFERED, 0xd) == 0xd5555555);
+  xassert(port_get_trigger_time(data_in) == 27);
+  xassert(port_in(data_in) == 0x12345678);
+
+  port_out_at_time(data_out, 50, 0x0fedcba9);
+  xassert(port_in_at_time(data_in, 53) >> 16 == 0xcba9);
+  port_set_shift_count(data_in, 12);
+  xassert(port_in(data_in) >> 20 == 0xfed);
+
+  const hwtimer_t timer = hwtimer_alloc();
+  hwtimer_set_trigger_time(timer, hwtimer_get_time(timer) + 500);
+  port_out_at_time(data_out, 100, 0x77777777);
+  port_set_trigger_in_equal(data_in, 7);
+  SELECT_RES(CASE_THEN(data_in, on_pins), CASE_THEN(timer, on_time)) {
+  on_time:
+    printstr("time ");
+    hwtimer_change_trigger_time(timer, hwtimer_get_time(timer) + 1000000);
+    continue;
+  on_pins:
+    port_in(data_in);
+    printint(port_get_trigger_time(data_in));
+    break;
+  }
+  return 0;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 4C 4D 4 1A 1B 1)" input.xe
+same "$(<out)" 'time 100'
+
+# Ready signals: data crosses only while they are high, whichever side is late.
+build ready <<'EOF'
+enum { data_out = XS1_PORT_4C, data_in = XS1_PORT_4D, clock = XS1_CLKBLK_1, other_clock = XS1_CLKBLK_2 };
+enum { valid_out = XS1_PORT_1A, valid_in = XS1_PORT_1B, room_out = XS1_PORT_1C, room_in = XS1_PORT_1D };
+
+DECLARE_JOB(send, (unsigned));
+void send(unsigned pause) {
+  for (unsigned i = 1; i <= 12; ++i) port_out(data_out, 0x13 * i), delay_ticks(i % 4 == 0 ? pause : 0);
+}
+DECLARE_JOB(receive, (unsigned));
+void receive(unsigned pause) {
+  for (unsigned i = 1; i <= 12; ++i) xassert(port_in(data_in) == 0x13 * i), delay_ticks(i % 3 == 0 ? pause : 0);
+}
+static void reset(void) {
+  static const port_t signals[] = {valid_out, valid_in, room_out, room_in};
+  for (int i = 0; i < 4; ++i) port_reset(signals[i]);
+  port_start_buffered(data_out, 8), port_start_buffered(data_in, 8);
+  clock_enable(clock), clock_enable(other_clock);
+  clock_set_divide(clock, 50);
+}
+int main(void) {
+  reset();
+  port_protocol_out_strobed_master(data_out, valid_out, clock, 0);
+  port_protocol_in_strobed_slave(data_in, valid_in, clock);
+  clock_start(clock);
+  PAR_JOBS(PJOB(send, (2000)), PJOB(receive, (0)));
+
+  reset();
+  port_enable(XS1_PORT_1G);
+  configure_port_clock_output(XS1_PORT_1G, clock);
+  configure_clock_src(other_clock, XS1_PORT_1G);
+  port_protocol_out_handshake(data_out, room_in, valid_out, clock, 0);
+  port_protocol_in_handshake(data_in, valid_in, room_out, other_clock);
+  clock_start(other_clock), clock_start(clock);
+  PAR_JOBS(PJOB(send, (1000)), PJOB(receive, (3000)));
+  return 0;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 4C 4D 4 1A 1B 1 1C 1D 1)" ready.xe
+same "$(shape 'tile[0]_XS1_PORT_1A' | cut -d' ' -f1-3)" '1 +8000 0' # four bytes of two ticks each
+
+# An open-drain bus is high until someone pulls it down, and that is no fight. Two ordinary drivers are one.
+build bus <<'EOF'
+int main(void) {
+  port_enable(XS1_PORT_1A), port_enable(XS1_PORT_1B);
+  set_port_pull_up(XS1_PORT_1A), set_port_pull_up(XS1_PORT_1B);
+  for (unsigned levels = 0; levels < 4; ++levels) {
+    port_out(XS1_PORT_1A, levels), port_out(XS1_PORT_1B, levels >> 1);
+    delay_ticks(10);
+    printint(port_peek(XS1_PORT_1A));
+  }
+  set_port_drive(XS1_PORT_1A);
+  port_out(XS1_PORT_1B, 0);
+  delay_ticks(10);
+  return 0;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 1A 1B 1)" bus.xe
+same "$(<out)" 0001
+cycle=$(changes X0D00 | awk '$2 == "x" { print $1 / 2.5 }')
+same "$(<err)" "xsim: warning: cycle $cycle: two drivers on one wire: pin D00 of tile[0] (XS1_PORT_1A) drives high while pin D01 of tile[0] (XS1_PORT_1B) drives low"
+
+# Delays are in core cycles of 2.5 ns. A pad's makes a port see an edge a tick later than its neighbour does.
+build delays <<'EOF'
+int main(void) {
+  clock_enable(XS1_CLKBLK_1);
+  port_enable(XS1_PORT_1A), port_enable(XS1_PORT_1B), port_enable(XS1_PORT_1C), port_enable(XS1_PORT_1D);
+  clock_set_divide(XS1_CLKBLK_1, 2);
+  set_clock_fall_delay(XS1_CLKBLK_1, 3);
+  configure_port_clock_output(XS1_PORT_1D, XS1_CLKBLK_1);
+  clock_start(XS1_CLKBLK_1);
+
+  clock_enable(XS1_CLKBLK_2);
+  port_set_clock(XS1_PORT_1A, XS1_CLKBLK_2);
+  for (int i = 0; i < 2; ++i) {
+    const port_t port = i == 0 ? XS1_PORT_1B : XS1_PORT_1C;
+    port_start_buffered(port, 32);
+    port_set_clock(port, XS1_CLKBLK_2);
+    port_set_trigger_time(port, 131);
+  }
+  set_pad_delay(XS1_PORT_1C, 4);
+  clock_start(XS1_CLKBLK_2);
+  port_out_at_time(XS1_PORT_1A, 110, 1);
+  const unsigned prompt = port_in(XS1_PORT_1B), delayed = port_in(XS1_PORT_1C);
+  return prompt == 0 || delayed != prompt << 1;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 1A 1B 1 1B 1C 1)" delays.xe
+same "$(shape 'tile[0]_XS1_PORT_1D' | cut -d' ' -f1-5)" '1 +27.5 0 +12.5 1'
+
+# A clock on a pin does not hide a deadlock, watched or not, and where the run is cut does not move it.
+build stuck <<'EOF'
+int main(void) {
+  port_enable(XS1_PORT_1A), port_enable(XS1_PORT_1B);
+  configure_port_clock_output(XS1_PORT_1A, XS1_CLKBLK_REF);
+  return port_in_when_pinseq(XS1_PORT_1B, PORT_UNBUFFERED, 1);
+}
+EOF
+stops deadlock stuck.xe
+watched=$(jq .cycles run.json)
+for limit in 20000 30000; do
+  fails xsim --max-cycles $limit stuck.xe
+  has err "deadlock at cycle $watched:"
+done

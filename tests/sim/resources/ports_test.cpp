@@ -1,0 +1,105 @@
+// Ports skip the edges at which nothing can be seen. That must make no difference.
+#include "sim/resources/ports.hpp"
+
+#include <catch2/catch.hpp>
+#include <random>
+
+namespace {
+
+using namespace sim;
+using isa::Cycle;
+using isa::Word;
+
+constexpr isa::PinSet all_pins = ~isa::PinSet{};
+constexpr std::array<Word, 2> clocks{0x6, 0x106};
+constexpr std::array<Word, 5> port_ids{0x10200, 0x10000, 0x10100, 0x40000, 0x80100};
+
+// Conditions, clearing, buffering, roles, strobes, the sampling edge, inversion, pull-ups and a pad delay.
+constexpr std::array<Word, 19> port_controls{0x1,    0x11,   0x19,   0x17,   0x200f, 0x200f, 0x200f,
+                                             0x1007, 0x100f, 0x3007, 0x300f, 0x3017, 0x400f, 0x5007,
+                                             0x500f, 0x5017, 0x600f, 0x13,   0x701f};
+
+struct Action {
+  PortOp op;
+  Word id;
+  Word operand = 0;
+};
+
+class Actions {
+ public:
+  explicit Actions(unsigned seed) : random_(seed) {}
+
+  Word below(Word limit) { return random_() % limit; }
+  PinDrive drive() { return {all_pins, std::uint64_t{random_()} << 32 | random_()}; }
+
+  Action next(const Ports& ports) {
+    const Word port = pick(port_ids);
+    const Word soon = ports.port(*isa::find_port(port)).counter + below(300);
+    switch (below(16)) {
+      case 0:
+      case 1:
+      case 2: return {PortOp::setc, port, pick(port_controls)};
+      case 3: return {PortOp::settw, port, pick(std::array<Word, 2>{8, 32})};
+      case 4: return {PortOp::setclk, port, pick(clocks)};
+      case 5: return {PortOp::setrdy, below(2) == 0 ? port : pick(clocks), pick(port_ids)};
+      case 6: return {PortOp::setd, below(4) != 0 ? port : clocks[1], below(3)};
+      case 7:
+      case 8: return {PortOp::setpt, port, soon};
+      case 9: return {pick(std::array{PortOp::syncr, PortOp::getts, PortOp::peek, PortOp::endin}), port};
+      case 10: return {PortOp::setpsc, port, 8};
+      case 11:
+      case 12: return {PortOp::in, port};
+      default: return {PortOp::out, port, static_cast<Word>(random_())};
+    }
+  }
+
+ private:
+  template <typename T, std::size_t size>
+  T pick(const std::array<T, size>& choices) {
+    return choices[below(size)];
+  }
+
+  std::mt19937 random_;
+};
+
+}  // namespace
+
+// Asking to watch the pins brings every port up to date, so `eager` takes each edge by itself.
+TEST_CASE("ports that are left alone end up as ports that are looked at in every cycle") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  Actions actions(seed);
+  Ports lazy({}), eager({});
+  Cycle now{1};
+  for (Ports* ports : {&lazy, &eager}) {
+    ports->watch(all_pins);
+    for (const Word id : port_ids) ports->execute(PortOp::setc, id, 0x8, now);
+    for (const Word control : {0x8, 0xf}) {
+      for (const Word id : clocks) ports->execute(PortOp::setc, id, control, now);
+    }
+  }
+
+  std::size_t changes = 0;
+  for (unsigned step = 0; step < 120; ++step) {
+    INFO("seed " << seed << ", step " << step);
+    const Cycle promised = lazy.next_event();
+    const Ports::PortSet ready = eager.ready();
+    for (const Cycle end = now + 1 + actions.below(step % 8 == 0 ? 1500 : 30); now < end;) {
+      eager.advance(now += 1);
+      eager.watch(all_pins);
+      if (now < promised && (eager.ready() & ~ready) != 0) FAIL("a port is ready before its next event");
+    }
+
+    const Action action = actions.next(eager);
+    const PortResult got = lazy.execute(action.op, action.id, action.operand, now);
+    const PortResult want = eager.execute(action.op, action.id, action.operand, now);
+    REQUIRE((got.outcome == want.outcome && got.value == want.value && lazy.ready() == eager.ready()));
+
+    const std::vector<PinChange> output = eager.take_output();
+    REQUIRE(lazy.take_output() == output);
+    changes += output.size();
+    if (actions.below(3) != 0) continue;
+    const PinDrive outside = actions.drive();
+    for (Ports* ports : {&lazy, &eager}) ports->set_outside(outside, now);
+  }
+  CHECK(changes > 10);
+}

@@ -1,0 +1,1 @@
+xsim_unit_test(system_test sim_system)
