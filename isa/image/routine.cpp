@@ -134,13 +134,17 @@ class Walker {
     if (!routine_.grows_at) routine_.grows_at = pc;
   }
 
-  void set_sp(Address pc, Step& after, Known value) {
+  void set_sp(Address pc, Step& after, Known sp, Known value) {
     // A carved address may have been through memory on its way here.
     if (value.is(Kind::carved) || (!value.is(Kind::stack) && carves_)) {
       grows(pc);
       value = {Kind::carved};
+    } else if (!value.is(Kind::stack) && allocates_) {
+      value = sp;  // it gives space back, by an amount that has been through memory; suppose none
     } else if (!value.is(Kind::stack)) {
       value = options_.sets_up_stack ? Known{Kind::stack} : Known{};
+    } else if (sp.is(Kind::stack) && after.reg[frame_pointer].is(Kind::stack)) {
+      allocates_ |= SignedWord(value.value) < SignedWord(sp.value);
     }
     after.reg[reg_sp] = value;
   }
@@ -155,14 +159,14 @@ class Walker {
     const bool subtracts = i.op == Op::sub || i.op == Op::ldawb || i.op == Op::lda16b;
     carves_ |= subtracts && after.reg[i.reg[0]].is(Kind::carved);
     if (i.op == Op::stwsp) note_store(after, step.reg[i.reg[0]], plus(sp, 4 * i.imm));
-    if (i.op != Op::ldawsp && (written_registers(i) >> reg_sp & 1)) set_sp(pc, after, after.reg[reg_sp]);
+    if (i.op != Op::ldawsp && (written_registers(i) >> reg_sp & 1)) set_sp(pc, after, sp, after.reg[reg_sp]);
 
     switch (row(i.op).stack) {
       case StackEffect::enter:
         if (i.imm > 0) note_store(after, step.reg[reg_lr], sp);
         [[fallthrough]];
       case StackEffect::extend: after.reg[reg_sp] = plus(sp, -4 * i.imm); break;
-      case StackEffect::set: set_sp(pc, after, step.reg[i.reg[0]]); break;
+      case StackEffect::set: set_sp(pc, after, sp, step.reg[i.reg[0]]); break;
       case StackEffect::swap: after.reg[reg_sp] = {}; break;
       default: break;
     }
@@ -191,14 +195,20 @@ class Walker {
     return to != routine_.entry && options_.stands_apart && options_.stands_apart(to);
   }
 
-  // A call that never returns, or code that cannot be reached, may be the last thing in a function.
-  bool runs_on(Address next, bool after_call) const {
+  // The last thing in a function may be a call that never returns, the `ssync` that ends a thread, or code
+  // that cannot be reached.
+  bool runs_on(Address next, bool may_be_last) const {
     if (sized_ && next == end_) return false;
-    if (!after_call) return true;
+    if (!may_be_last) return true;
     const auto function = code_.functions.find(next);
     if (function != code_.functions.end() && function->second.typed) return false;
     const Instruction following = code_.instruction_at(next);
     return row(following.op).stack != StackEffect::enter;
+  }
+
+  // XMOS's compiler ends a child with two `ssync`s, and the next child's code may follow with no symbol.
+  bool ends_vendor_thread(Address pc) const {
+    return code_.instruction_at(pc - 2).op == Op::ssync && code_.instruction_at(pc + 2).op == Op::extsp;
   }
 
   // What follows `bru` is usually a table of branches. If not, any of the code that follows may be a target.
@@ -222,7 +232,10 @@ class Walker {
     std::vector<Address> found;
     const bool calls = flow == Flow::call || flow == Flow::indirect_call;
     const bool may_wait = step.instruction.op == Op::waitet || step.instruction.op == Op::waitef;
-    if ((calls || may_wait || flow == Flow::next || flow == Flow::branch) && runs_on(next, calls)) {
+    const bool may_end = step.instruction.op == Op::ssync;
+    if (may_end && ends_vendor_thread(pc)) return {};
+    if ((calls || may_wait || flow == Flow::next || flow == Flow::branch) &&
+        runs_on(next, calls || may_end)) {
       found.push_back(next);
     }
     if (jumps(flow)) {
@@ -346,6 +359,7 @@ class Walker {
   Address end_;
   bool sized_ = false;
   bool carves_ = false;
+  bool allocates_ = false;  // it makes an `alloca` of a fixed size
   std::set<Address> pending_;
   std::map<Address, int> deepenings_;
 

@@ -68,6 +68,19 @@ done
 fails build <<<'void job(void* p) { volatile char a[(int)p + 1]; a[0] = 0; }'
 has err 'as alloca and variable-length arrays do, at job.c:1'
 
+# A call still counts after a block of fixed size is given back through memory.
+cat >block.s <<'END'
+    .globl block
+block: entsp 3; stw r10, sp[1]; ldaw r10, sp[0]; stw r10, r10[2]
+    ldc r0, 20; ldaw r0, r10[-r0]; set sp, r0
+    ldw r0, r10[2]; set sp, r0
+    bl large
+    set sp, r10; ldw r10, sp[1]; retsp 3
+large: entsp 100; retsp 100
+END
+build block.s <<<'void block(void); void job(void* p) { block(); }'
+runs
+
 fails build <<'END'
 #include <xcore/parallel.h>
 static void rest(void* p) {}
