@@ -139,7 +139,7 @@ extern volatile int mask;' >program.h
   roll 65536
   for mask in "$r" 65535; do
     link "$mask"
-    xsim --stack-report --json run.json a.xe 2>err || die "seed $seed: $(<err)"
+    xsim --stack-report --json run.json a.xe >out 2>err || die "seed $seed: $(<err)"
     same "$(jq '[.stacks[] | select(.bound_words and .peak_words > .bound_words)]' run.json)" '[]'
   done
 

@@ -14,7 +14,7 @@ void tick(void* p) {
 void talk(void* p) { chan_free(chan_alloc()); }
 void three(void* p) { PAR_FUNCS(PFUNC(tick, p), PFUNC(tick, p), PFUNC(talk, p)); }
 int main(void) {
-  tick(buffer);
+  __asm__("" : : "r"(buffer));
   three(0);
   PAR_FUNCS(PFUNC(three, 0), PFUNC(three, 0), JOBS);
 }
@@ -28,7 +28,7 @@ for level in -O0 -O2; do
   same "$(used Cores) $(used Timers) $(used Chanends)" '7 8 6'
   has report 'Constraints checks PASSED.'
   has report 'three, started at use.c:14'
-  grep -qE 'main [0-9]+ > three [0-9]+ > t' report
+  grep -qE '^    three [0-9]+( > t|$)' report
   xsim a.xe
 done
 

@@ -56,7 +56,7 @@ init t[r0]:sp, r11;msync res[r3];bl;retsp $frame"
   same $(($(symbol f) - $(symbol main))) "$2"
   same "$(symbol main.nstackwords) $(symbol main.maxthreads)" "$((3 * words + 1)) 3"
 
-  xsim --stack-report --json run.json a.xe 2>/dev/null
+  xsim --stack-report --json run.json a.xe >out
   same "$(jq -c '[.stacks[] | select(.thread > 0 and (.entry == "g" or .entry == "h")) |
                  [.entry, .reserved_words, .peak_words]]' run.json)" "[[\"g\",$words,$words],[\"h\",$words,$words]]"
 
