@@ -58,6 +58,14 @@
 #define XS1_RES_TYPE_PS 11
 #define XS1_RES_TYPE_CONFIG 12
 
+#ifdef __XS2A__
+#define XS1_RAM_BASE 0x40000
+#define XS1_RAM_SIZE 0x40000
+#else
+#define XS1_RAM_BASE 0x10000
+#define XS1_RAM_SIZE 0x10000
+#endif
+
 // How many of each a tile has.
 #define XS1_NUM_THREADS 8
 #define XS1_NUM_SYNCS 7

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "isa/files.hpp"
 #include "toolchain/driver/clang.hpp"
 #include "toolchain/xc/xc.hpp"
@@ -18,6 +20,30 @@ xc::Options front_end_options(const Arguments& flags) {
     options.no_warnings |= flag == "-w";
   }
   return options;
+}
+
+// Unoptimised, clang ends every block with a branch, even to the very next instruction. Programs that were
+// timed against XMOS's debug builds have no slots to spare for those.
+std::string without_idle_branches(std::string_view assembly) {
+  constexpr std::string_view branch = "\tbu .LBB";
+  std::string kept;
+  std::size_t last_branch = 0;
+  std::string label;  // that the last instruction branches to
+  while (!assembly.empty()) {
+    const std::string_view line = assembly.substr(0, std::min(assembly.find('\n'), assembly.size() - 1) + 1);
+    assembly.remove_prefix(line.size());
+    if (line.starts_with(branch)) {
+      last_branch = kept.size();
+      label = std::string(line.substr(4, line.find_first_of(" \t\n", 4) - 4)) + ":";
+    } else if (!label.empty() && line.starts_with(label)) {
+      kept.erase(last_branch, kept.find('\n', last_branch) + 1 - last_branch);
+      label.clear();
+    } else if (!line.starts_with(".L") && !line.starts_with("\t.loc")) {
+      label.clear();
+    }
+    kept += line;
+  }
+  return kept;
 }
 
 }  // namespace
@@ -40,8 +66,9 @@ std::string xc_to_assembly(const Job& job, const Input& source) {
   command.insert(command.end(), {"-std=gnu11", "-w", "-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops",
                                  "-fbracket-depth=4096", "-gno-column-info", "-fno-show-column",
                                  "-fno-caret-diagnostics", "-S", "-o", output});
+  for (const std::string& name : translation.variables) command.push_back("-fno-builtin-" + name);
   run_program(command, job.options.verbose);
-  return isa::read_text(output);
+  return without_idle_branches(isa::read_text(output));
 }
 
 }  // namespace toolchain::driver

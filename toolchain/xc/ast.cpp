@@ -61,10 +61,10 @@ struct Gather {
   void operator()(const Switch& s) { all(s.value, s.body); }
   void operator()(const Return& s) { add(s.values); }
   void operator()(const Asm& s) { all(s.outputs, s.inputs); }
-  void operator()(const Transfer& s) { all(s.resource, s.time, s.operand, s.value, s.timestamp); }
+  void operator()(const Transfer& s) { all(s.resource, s.bits, s.time, s.operand, s.value, s.timestamp); }
   void operator()(const Transaction& s) { add(s.body); }
   void operator()(const Par& s) { add(s.items); }
-  void operator()(const Select& s) { all(s.cases, s.otherwise); }
+  void operator()(const Select& s) { all(s.cases, s.otherwise_guard, s.otherwise); }
   void operator()(const Declaration& s) {
     if (s.variable->initializer) collect_values(*s.variable->initializer, parts.expressions);
   }

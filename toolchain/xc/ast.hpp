@@ -265,6 +265,7 @@ struct Transfer {
   const Expr* resource = nullptr;
   bool is_output = false;
   bool shifts = false;
+  const Expr* bits = nullptr;  // of an output that is narrower than the port's type
   const Expr* time = nullptr;
   Condition condition = Condition::none;
   const Expr* operand = nullptr;
@@ -308,6 +309,7 @@ struct Select {
   };
   std::vector<Case> cases;
   const Stmt* otherwise = nullptr;
+  const Expr* otherwise_guard = nullptr;
   bool is_ordered = false;
   bool has_break = false;
 };

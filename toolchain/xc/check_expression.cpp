@@ -236,9 +236,11 @@ const Expr* Checker::subscript(const Token& at, const Expr* array, const Expr* i
   if (value && type.is_array() && type.length > 0) {
     const bool is_inside = *value >= 0 && *value < type.length;
     if (!is_inside && is_checked) {
-      fault(*index->at, "index {} is outside the array, which has {} elements", *value, type.length);
+      diagnostics_.warning(
+          index->at->place(),
+          fmt::format("index {} is outside the array, which has {} elements", *value, type.length));
     }
-    is_checked = false;
+    is_checked &= !is_inside;
   }
   return make(at, type.base, Subscript{array, index, is_checked}, true);
 }

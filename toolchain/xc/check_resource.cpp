@@ -47,6 +47,9 @@ void Checker::transfer(const Token& op, Transfer& transfer) {
   } else if (transfer.condition != Condition::none) {
     fault(*transfer.operand->at, "input from a channel takes no condition");
   }
+  if (transfer.bits && !(transfer.is_output && resource.is_buffered)) {
+    fault(*transfer.bits->at, "only an output to a buffered port can have a width of its own");
+  }
   if (transfer.is_output && transfer.operand) fault(op, "an output takes no condition");
   if (transfer.time) integer(transfer.time, "a port's time");
   if (transfer.operand) integer(transfer.operand, "the operand of a condition");

@@ -180,7 +180,7 @@ std::string literal_bytes(const Token& literal) {
   return bytes;
 }
 
-std::string quoted(std::string_view bytes) {
+std::string string_literal(std::string_view bytes) {
   std::string text = "\"";
   for (char c : bytes) {
     if (c == '\n') {

@@ -59,7 +59,7 @@ std::size_t token_length(std::string_view text);
 std::string literal_bytes(const Token& literal);
 
 // A string literal, for C or for the assembler, that stands for these bytes.
-std::string quoted(std::string_view bytes);
+std::string string_literal(std::string_view bytes);
 
 template <typename... Args>
 [[noreturn]] void fault(const Token& at, fmt::format_string<Args...> text, Args&&... args) {

@@ -111,7 +111,7 @@ Lowering::Text Lowering::instruction(const Expr& e, const Call& call) {
   }
   const auto trimmed = [](const Text& list) { return list.substr(0, list.rfind(',')); };
   const Text code = fmt::format("__asm__ {}({} : {} : {});", attributes.is_pure ? "" : "volatile",
-                                quoted(attributes.instruction), trimmed(outputs), trimmed(inputs));
+                                string_literal(attributes.instruction), trimmed(outputs), trimmed(inputs));
   if (!has_result) return "({ " + code + " })";
   return fmt::format("({{ unsigned {0}; {1} ({2}){0}; }})", result, code, types_.declare(*e.type));
 }

@@ -12,7 +12,7 @@ std::string symbol_of(const Variable& variable) {
 }
 
 std::string assembler_name(const Attributes& attributes) {
-  return attributes.symbol.empty() ? "" : " __asm__(" + quoted(attributes.symbol) + ")";
+  return attributes.symbol.empty() ? "" : " __asm__(" + string_literal(attributes.symbol) + ")";
 }
 
 // An array of bytes is word-aligned so that it can be reinterpreted as words.
@@ -28,7 +28,7 @@ bool is_void_main(const Function& function) {
 }  // namespace
 
 std::string volatile_asm(std::string_view code, std::string_view operands) {
-  return fmt::format("__asm__ volatile({} : {});", quoted(code), operands);
+  return fmt::format("__asm__ volatile({} : {});", string_literal(code), operands);
 }
 
 std::string on_resource(std::string_view code, const std::string& resource) {
@@ -47,8 +47,7 @@ std::string Lowering::translation_unit() {
     if (!is_needed(function) || &function == unit_.tiled_main) continue;
     declarations_ += heading(function, false) + ";\n";
     if (function.kind != Function::Kind::select) continue;
-    for (const bool enables : {true, false})
-      declarations_ += select_part_heading(function, enables, false) + ";\n";
+    for (const bool enables : {true, false}) declarations_ += select_part_heading(function, enables) + ";\n";
   }
   for (const Variable& variable : unit_.variables) {
     if (variable.has_file_scope()) global(variable);
@@ -58,12 +57,12 @@ std::string Lowering::translation_unit() {
   }
   for (const std::string& text : unit_.assembly) assembly(text);
   assembly(fmt::format(".pushsection {}, \"\", @progbits\n.ascii {}\n.popsection", usage_section,
-                       quoted(serialise(analysis_.usage))));
+                       string_literal(serialise(analysis_.usage))));
 
   // clang names the compilation unit after the first marker, which in the preprocessor's output is the
   // file's.
   const std::deque<SourceFile>& files = unit_.tokens.files;
-  return fmt::format("# 1 {}\n", quoted(files[files.size() > 1].name)) + types_.definitions() +
+  return fmt::format("# 1 {}\n", string_literal(files[files.size() > 1].name)) + types_.definitions() +
          declarations_ + variables_ + functions_ + assembly_;
 }
 
@@ -78,7 +77,7 @@ bool Lowering::is_needed(const Function& function) const {
 Lowering::Text Lowering::heading(const Function& function, bool is_definition) {
   const bool is_transaction = function.kind == Function::Kind::transaction;
   const Signature& signature = *function.type->signature;
-  Text list = types_.parameters(signature, is_definition ? function.parameters : std::vector<Variable*>());
+  Text list = types_.parameters(signature, function.parameters);
   if (is_transaction) list += "unsigned " + sent_flag(own_transaction) + ",";
   if (signature.is_variadic) list += "...,";
   const Type& result =
@@ -119,6 +118,9 @@ void Lowering::begin_function(const Function& function, const Text& heading) {
   mark(*function.name);
   emit(heading + " {\f");
   for (const Variable* parameter : function.parameters) {
+    if (parameter->has_hidden_bound && function.name->is("main")) {
+      emit(fmt::format("{} = {} + 1;", bound_name(*parameter), function.parameters[0]->name->text));
+    }
     if (parameter->bound)
       emit(fmt::format("unsigned {} = {};", bound_name(*parameter), parameter->bound->name->text));
   }
@@ -251,7 +253,7 @@ void Lowering::allocate(const Variable& variable) {
 Lowering::Text Lowering::initializer(const Initializer& init, const Type& type) {
   if (init.value) {
     const auto* text = init.value->bare().as<String>();
-    return text && type.is_array() ? quoted(text->bytes) : value(*init.value);
+    return text && type.is_array() ? string_literal(text->bytes) : value(*init.value);
   }
   Text text = "{";
   for (const Initializer& part : init.parts) {
@@ -279,7 +281,7 @@ std::vector<Lowering::Leaf> Lowering::leaves(const Text& text, const Type& type,
   return all;
 }
 
-void Lowering::assembly(const Text& text) { assembly_ += "__asm__(" + quoted(text) + ");\n"; }
+void Lowering::assembly(const Text& text) { assembly_ += "__asm__(" + string_literal(text) + ");\n"; }
 
 void Lowering::keep(const Function& function) {
   if (function.is_local() && kept_.insert(&function).second) {
@@ -289,7 +291,8 @@ void Lowering::keep(const Function& function) {
 
 Lowering::Text Lowering::stack_figure(std::string_view directive, const Text& symbol, std::int64_t words,
                                       const Token& pragma) {
-  return fmt::format(".{} {}, {}, {}, {}", directive, symbol, words, quoted(pragma.file->name), pragma.line);
+  return fmt::format(".{} {}, {}, {}, {}", directive, symbol, words, string_literal(pragma.file->name),
+                     pragma.line);
 }
 
 }  // namespace toolchain::xc

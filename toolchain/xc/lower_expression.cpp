@@ -38,7 +38,7 @@ Lowering::Text Lowering::lower(const Expr& e, const Form& form) {
     return std::isinf(form.value) ? fmt::format("__builtin_inf{}()", suffix)
                                   : fmt::format("{:a}{}", form.value, suffix);
   } else if constexpr (std::is_same_v<Form, String>) {
-    return quoted(form.bytes);
+    return string_literal(form.bytes);
   } else if constexpr (std::is_same_v<Form, Null>) {
     return "0";
   } else if constexpr (std::is_same_v<Form, FunctionName>) {
@@ -208,8 +208,9 @@ std::optional<Lowering::Text> Lowering::bound(const Expr& array) {
 // what to say. An optimiser does best with a branch, which it can often prove is never taken.
 Lowering::Text Lowering::check(const Text& condition, const Token& at, std::string_view failure) {
   const Text label = ".L" + unique("message");
-  assembly(fmt::format(".pushsection .trap_info_str, \"MS\", @progbits\n{}: .asciiz {}\n.popsection", label,
-                       quoted(fmt::format("{}: error: {}", diagnostics_.position(at.place()), failure))));
+  assembly(
+      fmt::format(".pushsection .trap_info_str, \"MS\", @progbits\n{}: .asciiz {}\n.popsection", label,
+                  string_literal(fmt::format("{}: error: {}", diagnostics_.position(at.place()), failure))));
   const Text record =
       "\n.pushsection .trap_info, \"\", @progbits\n.word 16, 1, .Ltrap%=, " + label + "\n.popsection";
   if (!options_.optimize) return "({ " + on_resource(".Ltrap%=: ecallf %0" + record, condition) + " }), ";

@@ -21,7 +21,7 @@ std::string jump_to_any(std::string_view code, const std::vector<std::string>& l
   std::string list;
   for (const std::string& label : labels) list += (list.empty() ? "" : ", ") + label;
   if (labels.empty()) return volatile_asm(code, "");
-  return fmt::format("__asm__ goto({} :::: {});", quoted(code), list);
+  return fmt::format("__asm__ goto({} :::: {});", string_literal(code), list);
 }
 
 }  // namespace
@@ -40,12 +40,12 @@ void Lowering::lower(const Stmt& s, const Select& form) {
   }
   mark(*s.at);
   if (form.otherwise) {
+    emit(form.otherwise_guard ? "if (" + value(*form.otherwise_guard) + ") {" : "{");
     if (!form.is_ordered) poll(choice);
     take({.body = form.otherwise}, form);
-    emit("break;");
-  } else {
-    emit(jump_to_any("waiteu", choice.labels) + " __builtin_unreachable();");
+    emit("break; }");
   }
+  emit(jump_to_any("waiteu", choice.labels) + " __builtin_unreachable();");
   for (std::size_t i = 0; i < form.cases.size(); ++i) {
     const Select::Case& option = form.cases[i];
     mark(*option.at);
@@ -146,9 +146,8 @@ void Lowering::take(const Select::Case& option, const Select& select) {
   braced(*option.body);
 }
 
-Lowering::Text Lowering::select_part_heading(const Function& function, bool enables, bool is_definition) {
-  const Text list = types_.parameters(*function.type->signature,
-                                      is_definition ? function.parameters : std::vector<Variable*>());
+Lowering::Text Lowering::select_part_heading(const Function& function, bool enables) {
+  const Text list = types_.parameters(*function.type->signature, function.parameters);
   return fmt::format("{}int {}__{}({}{}int __number)", function.is_local() ? "static " : "",
                      function.name->text, enables ? "enable" : "take", list,
                      enables ? "void *__vector, " : "");
@@ -159,7 +158,7 @@ Lowering::Text Lowering::select_part_heading(const Function& function, bool enab
 void Lowering::select_parts(const Function& function) {
   const Select& select = *function.body->as<Select>();
   if (select.otherwise) return;
-  begin_function(function, select_part_heading(function, true, true));
+  begin_function(function, select_part_heading(function, true));
   frame_.result = "__number";
   Choice choice{.name = "__number", .is_callers = true};
   for (const Select::Case& option : select.cases) {
@@ -168,7 +167,7 @@ void Lowering::select_parts(const Function& function) {
   }
   end_function();
 
-  begin_function(function, select_part_heading(function, false, true));
+  begin_function(function, select_part_heading(function, false));
   frame_.result = "-1";
   emit("switch (0) { default:;");
   for (const Select::Case& option : select.cases) {

@@ -11,7 +11,7 @@ void Lowering::emit(const Text& text) { frame_.out.append(text).append(" "); }
 void Lowering::mark(const Token& at) {
   const Token* last = std::exchange(frame_.marked, &at);
   if (last && last->file == at.file && last->line == at.line) return;
-  frame_.out += fmt::format("\n# {} {}\n", at.line, quoted(at.file->name));
+  frame_.out += fmt::format("\n# {} {}\n", at.line, string_literal(at.file->name));
 }
 
 void Lowering::statement(const Stmt& s) {
@@ -83,8 +83,9 @@ void Lowering::lower(const Stmt&, const Unpacking& form) {
 }
 
 void Lowering::lower(const Stmt&, const If& form) {
-  for (const If::Arm& arm : form.arms) {
-    if (&arm != &form.arms.front()) emit("else");
+  const std::vector<If::Arm> arms = live_arms(form, frame_.bindings);
+  for (const If::Arm& arm : arms) {
+    if (&arm != &arms.front()) emit("else");
     if (arm.condition) {
       mark(*arm.condition->at);
       emit("if (" + value(*arm.condition) + ")");
@@ -106,7 +107,8 @@ void Lowering::lower(const Stmt& s, const Loop& form) {
     mark(*form.condition->at);
     return emit("while (" + value(*form.condition) + ");");
   }
-  const Text condition = form.condition ? value(*form.condition) : "";
+  const bool is_endless = !form.condition || integer_value(*form.condition).value_or(0) != 0;
+  const Text condition = is_endless ? "" : value(*form.condition);
   const auto* step = form.step ? form.step->as<Evaluation>() : nullptr;
   emit("for (; " + condition + "; " +
        (step        ? value(*step->expression)
@@ -154,14 +156,14 @@ void Lowering::lower(const Stmt&, const Asm& form) {
     for (const Asm::Operand& operand : list) {
       if (!text.empty()) text += ", ";
       if (!operand.name.empty()) text += fmt::format("[{}] ", operand.name);
-      text += quoted(operand.constraint) + "(" + value(*operand.value) + ")";
+      text += string_literal(operand.constraint) + "(" + value(*operand.value) + ")";
     }
     return text;
   };
   Text code;
   for (const char c : form.text) code.append(c == '%' && !form.has_operands ? 2 : 1, c);
   Text clobbers = form.text.find("r11") == Text::npos ? "\"memory\"" : R"("memory", "r11")";
-  for (const std::string& clobber : form.clobbers) clobbers += ", " + quoted(clobber);
+  for (const std::string& clobber : form.clobbers) clobbers += ", " + string_literal(clobber);
   const Text outputs = operands(form.outputs);
   emit(volatile_asm(code, outputs + " : " + operands(form.inputs) + " : " + clobbers));
 }

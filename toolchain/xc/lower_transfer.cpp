@@ -19,7 +19,7 @@ constexpr const char* send_end = "outct res[%[res]], 1\n";
 constexpr const char* receive_end = "chkct res[%[res]], 1\n";
 
 std::string handshake(bool is_output) {
-  return is_output ? std::string(send_end) + receive_end : std::string(receive_end) + send_end;
+  return fmt::format("{}{}", is_output ? send_end : receive_end, is_output ? receive_end : send_end);
 }
 
 std::string operand(const std::string& resource) { return "[res] \"r\"(" + resource + ")"; }
@@ -56,6 +56,7 @@ void Lowering::set_condition(const Transfer& form, const Text& resource) {
     emit(volatile_asm(code, ": " + operand(resource) + ", \"r\"(" + word(e) + ")"));
   };
   if (form.time) with("setpt res[%0], %1", *form.time);
+  if (form.bits) with("setpsc res[%0], %1", *form.bits);
   if (form.is_output) return;
   if (form.condition != Condition::none) {
     const int code = form.condition == Condition::after   ? 0x9

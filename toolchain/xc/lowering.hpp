@@ -133,7 +133,7 @@ class Lowering {
   // lower_select.cpp
   void lower(const Stmt& s, const Select& form);
   void select_parts(const Function& function);
-  Text select_part_heading(const Function& function, bool enables, bool is_definition);
+  Text select_part_heading(const Function& function, bool enables);
   void enable(const Select::Case& option, Choice& choice);
   void poll(const Choice& choice);
   void walk(const Select::Case& option, const Text& label, const Text& number);

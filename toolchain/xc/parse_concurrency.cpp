@@ -34,14 +34,20 @@ const Expr* inner_name(const Expr& e, int first_id) {
 
 }  // namespace
 
+bool Parser::starts_width(std::size_t ahead) const {
+  return peek(ahead).is(":") && peek(ahead + 1).kind == Token::Kind::number &&
+         (peek(ahead + 2).is("<:") || peek(ahead + 2).is("@"));
+}
+
 bool Parser::starts_transfer() const {
-  return peek().is("<:") || peek().is(":>") || peek().is("@") || peek().is("when");
+  return starts_width(0) || peek().is("<:") || peek().is(":>") || peek().is("@") || peek().is("when");
 }
 
 // transfer = resource ("@" time)? input-condition? ":>" ">>"? destination ("@" destination)?
-//          | resource ("@" time)? "<:" ">>"? expression ("@" destination)?
+//          | resource (":" bits)? ("@" time)? "<:" ">>"? expression ("@" destination)?
 const Stmt* Parser::transfer(const Token& start, const Expr* resource) {
   Transfer form{.resource = resource, .type = types_.unsigned_int};
+  if (accept(":")) form.bits = check_.integer(primary(), "a number of bits");
   if (accept("@")) form.time = expression();
   if (accept("when")) input_condition(form);
   if (!peek().is("<:") && !peek().is(":>")) fault(peek(), "expected '<:' or ':>'");
@@ -82,6 +88,12 @@ const Expr* Parser::destination(const Type*& type) {
   const Declarator d = declarator(specifiers().type);
   type = d.type;
   if (!d.name || d.name->is("_")) return nullptr;
+  // Programs write `c :> int ignored;` several times in one block.
+  const auto before = scopes_.back().names.find(d.name->text);
+  if (before != scopes_.back().names.end() && std::holds_alternative<Variable*>(before->second)) {
+    Variable& same = *std::get<Variable*>(before->second);
+    if (compatible(*same.type, *d.type)) return check_.name(*d.name, same);
+  }
   Variable& variable = new_variable(*d.name, d.type, Variable::Storage::local);
   variable.is_defined = true;
   check_.variable(variable);
@@ -187,7 +199,8 @@ const Stmt* Parser::par_statement() {
 }
 
 // select      = "select" select-body
-// select-body = "{" (("case" select-case | "default") ":" block-item*)* "}"
+// select-body = "{" (("case" select-case | (expression "=>")? "default") ":" block-item* | "case" select-case
+// ";")* "}" The second form is for a call of a select function.
 const Stmt* Parser::select_statement(const Token& at, bool is_ordered) {
   Select form{.is_ordered = is_ordered};
   body_.enclosing.push_back({Enclosing::Kind::select, body_.live.size()});
@@ -197,14 +210,19 @@ const Stmt* Parser::select_statement(const Token& at, bool is_ordered) {
     scopes_.emplace_back();
     if (start.is("case")) {
       body = form.cases.emplace_back(select_case()).body;
-    } else if (accept("default")) {
+    } else if (starts_default()) {
       if (form.otherwise) fault(start, "a select has one 'default' at most");
+      if (!start.is("default")) {
+        form.otherwise_guard = check_.condition(expression());
+        expect("=>");
+      }
+      expect("default");
       body = form.otherwise = case_body();
     } else {
       fault(start, "expected 'case' or 'default'");
     }
     scopes_.pop_back();
-    if (!peek().is("}") && can_complete(*body))
+    if (!peek().is("}") && !body->at->is(";") && can_complete(*body))
       fault(start, "a case of a select must end with 'break' or 'return'");
   }
   form.has_break = body_.enclosing.back().has_break;
@@ -227,8 +245,20 @@ Select::Case Parser::select_case() {
   }
   case_action(option);
   option.declarations = std::exchange(body_.input_declarations, {});
-  option.body = case_body();
+  if (!option.resource && peek().is(";")) {
+    option.body = make(next(), Block{});
+    body_.enclosing.back().has_break = true;
+  } else {
+    option.body = case_body();
+  }
   return option;
+}
+
+bool Parser::starts_default() const {
+  if (peek().is("default")) return true;
+  const bool may_be_guard = peek().is_identifier() || peek().is("(") || peek().is("!") || peek().is("isnull");
+  const Token* arrow = may_be_guard && !peek(1).is("{") ? find_guard_arrow() : nullptr;
+  return arrow && arrow[1].is("default");
 }
 
 // Tells a replicator from a cast.
@@ -285,7 +315,7 @@ const Stmt* Parser::case_body() {
   const std::size_t live = body_.live.size();
   scopes_.emplace_back();
   std::vector<const Stmt*> items;
-  while (!peek().is("case") && !peek().is("default") && !peek().is("}")) block_item(items);
+  while (!peek().is("case") && !starts_default() && !peek().is("}")) block_item(items);
   return scoped(colon, std::move(items), live);
 }
 

@@ -115,6 +115,7 @@ void Parser::declaration(std::vector<const Stmt*>& out) {
     if (scopes_.size() == 2) release_standard_name(*d.name, *d.type);
     if (said.storage == "typedef") {
       bind(*d.name, d.type);
+      if (d.name->file->is_system && scopes_.size() == 2) standard_typedefs_.insert(d.name->text);
     } else if (d.type->is(Kind::function)) {
       Function& function = declare_function(said, d);
       if (peek().is("{") && !body_.function) return function_definition(function, d);
@@ -135,10 +136,13 @@ void Parser::declaration(std::vector<const Stmt*>& out) {
   expect(";");
 }
 
-// Our headers declare more than XMOS's did in XC, so a program may take a function's name for something else.
+// Our headers declare more than XMOS's did in XC, so a program may take one of the names for something else.
 void Parser::release_standard_name(const Token& name, const Type& type) {
   const Symbol* symbol = find(name.text);
-  if (!symbol || name.file->is_system || !std::holds_alternative<Function*>(*symbol)) return;
+  if (!symbol || name.file->is_system) return;
+  if (standard_typedefs_.erase(name.text)) scopes_.back().names.erase(name.text);
+  symbol = find(name.text);
+  if (!symbol || !std::holds_alternative<Function*>(*symbol)) return;
   const Function& function = *std::get<Function*>(*symbol);
   if (!function.name->file->is_system || function.is_used) return;
   if (compatible(*function.type, type) && !peek().is("{")) return;

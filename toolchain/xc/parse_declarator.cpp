@@ -34,6 +34,7 @@ Parser::Declarator Parser::declarator(const Type* type) {
   const Nested nested(*this);
   const Token& start = peek();
   bool is_nullable = false;
+  if (peek().is("[")) refuse_later_xc();
   type = pointers(type, is_nullable);
   Declarator result;
   const Token& inner = peek(1);
@@ -263,7 +264,7 @@ void Parser::fill_parts(Initializer& out, const Type& type, const Expr* first, b
     while (is_padding(type, position)) ++position;
     const bool is_designated = !first && is_designator(peek());
     if (is_designated) position = designator(type);
-    if (position >= part_count(type)) fault(peek(), "too many values for '{}'", describe(type));
+    if (position >= part_count(type)) return skip_extra_values(type);
     const Type& part_type = type.is_array() ? *type.base : *type.record->fields[position].type;
     if (part_type.is_open_array()) fault(peek(), "an array member of unknown length takes no initialiser");
     Initializer& part = out.parts.emplace_back(Initializer{.position = position++});
@@ -278,6 +279,15 @@ void Parser::fill_parts(Initializer& out, const Type& type, const Expr* first, b
     // Without braces of its own, the aggregate leaves the comma to the list around it.
     if (!is_braced && (position >= part_count(type) || peek(1).is("}") || is_designator(peek(1)))) return;
     if (!accept(",")) return;
+  }
+}
+
+// As in C, they are only a warning.
+void Parser::skip_extra_values(const Type& type) {
+  diagnostics_.warning(peek().place(), fmt::format("too many values for '{}'", describe(type)));
+  while (!peek().is("}")) {
+    const unsigned span = next().span;
+    position_ += span;
   }
 }
 

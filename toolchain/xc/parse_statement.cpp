@@ -30,13 +30,19 @@ const Stmt* Parser::block() {
   const std::size_t live = body_.live.size();
   scopes_.emplace_back();
   std::vector<const Stmt*> items;
+  bool may_fall = false;
   while (!accept("}")) {
     if (peek().kind == Token::Kind::end)
       throw Fault{peek().place(), "expected '}'", {{open.place(), "to match this '{'"}}};
     const bool is_case = peek().is("case") || peek().is("default");
-    if (is_case && !pragma("fallthrough") && !is_in_c_ && falls_through(items)) {
-      fault(peek(),
-            "the case before this one must end with 'break' or 'return', or with '#pragma fallthrough'");
+    // The pragma belongs before the case that falls, but programs also put it where the `break` would be.
+    may_fall |= pragma("fallthrough") != nullptr;
+    if (is_case && !items.empty() && !is_case_label(*items.back())) {
+      if (!may_fall && !is_in_c_ && falls_through(items)) {
+        fault(peek(),
+              "the case before this one must end with 'break' or 'return', or have '#pragma fallthrough'");
+      }
+      may_fall = pragma("fallthrough");
     }
     block_item(items);
   }
@@ -220,7 +226,8 @@ const Stmt* Parser::switch_statement() {
 }
 
 bool Parser::starts_label() const {
-  return peek().is("case") || peek().is("default") || (peek().is_identifier() && peek(1).is(":"));
+  return peek().is("case") || peek().is("default") ||
+         (peek().is_identifier() && peek(1).is(":") && !starts_width(1));
 }
 
 // label = ("case" constant | "default" | name) ":"

@@ -140,7 +140,7 @@ const Type* Parser::named_type() {
 }
 
 // resource-type = "streaming"? ("chan" | "chanend") | "timer" | "tileref"
-//               | ("in" | "out" | "void" | "buffered")* "port" (":" width)?
+//               | port-words "port" (":" width)? port-words
 const Type* Parser::resource_type() {
   if (accept("timer")) return types_.add({.kind = Kind::timer});
   if (accept("tileref")) return types_.add({.kind = Kind::tileref});
@@ -151,15 +151,7 @@ const Type* Parser::resource_type() {
     return types_.add(type);
   }
   type.kind = Kind::port;
-  for (; is_any(peek(), {"in", "out", "void", "buffered"}); next()) {
-    using enum Type::Direction;
-    if (peek().is("buffered")) {
-      type.is_buffered = true;
-    } else {
-      if (type.direction != both) fault(peek(), "a port has one direction at most");
-      type.direction = peek().is("in") ? in : peek().is("out") ? out : any;
-    }
-  }
+  port_words(type);
   expect("port");
   if (accept(":")) {
     const Expr* width = primary();
@@ -169,7 +161,21 @@ const Type* Parser::resource_type() {
     }
     type.transfer_width = static_cast<int>(bits);
   }
+  if (peek(1).kind != Token::Kind::punctuator || peek(1).is("?") || peek(1).is("&")) port_words(type);
   return types_.add(type);
+}
+
+// port-words = ("in" | "out" | "void" | "buffered")*
+void Parser::port_words(Type& type) {
+  for (; is_any(peek(), {"in", "out", "void", "buffered"}); next()) {
+    using enum Type::Direction;
+    if (peek().is("buffered")) {
+      type.is_buffered = true;
+    } else {
+      if (type.direction != both) fault(peek(), "a port has one direction at most");
+      type.direction = peek().is("in") ? in : peek().is("out") ? out : any;
+    }
+  }
 }
 
 // results-type = "{" type-name ("," type-name)* "}"
@@ -303,6 +309,7 @@ const Type* Parser::enum_type() {
     if (value < INT32_MIN || value > UINT32_MAX)
       fault(name, "the value of '{}' does not fit in a word", name.text);
     needs_unsigned |= value > INT32_MAX;
+    if (scopes_.size() == 2) release_standard_name(name, *types_.signed_int);
     bind(name, Number{value});
     if (!accept(",")) break;
   }
@@ -352,7 +359,7 @@ void Parser::attribute(Attributes& result) {
     result.instruction = strings();
     if (accept(",")) result.largest_immediate = check_.constant(conditional(), "the largest immediate");
   } else if (word == "section" || word == "alias" || word == "fptrgroup") {
-    result.for_clang += fmt::format(" __attribute__(({}({})))", word, quoted(strings()));
+    result.for_clang += fmt::format(" __attribute__(({}({})))", word, string_literal(strings()));
   }
   position_ = close;
   expect(")");

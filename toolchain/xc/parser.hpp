@@ -99,6 +99,7 @@ class Parser {
   bool other_specifier(Specifiers& specifiers);
   const Type* named_type();
   const Type* resource_type();
+  void port_words(Type& type);
   const Type* results_type();
   const Type* record_type();
   void fields(Record& record);
@@ -118,6 +119,7 @@ class Parser {
   Initializer initializer(const Type*& type);
   void fill(Initializer& out, const Type& type, const Expr* first);
   void fill_parts(Initializer& out, const Type& type, const Expr* first, bool is_braced);
+  void skip_extra_values(const Type& type);
   std::int64_t designator(const Type& type);
 
   // parse_declaration.cpp
@@ -173,6 +175,7 @@ class Parser {
   const Expr* parenthesized_condition();
 
   // parse_concurrency.cpp
+  bool starts_width(std::size_t ahead) const;
   bool starts_transfer() const;
   const Stmt* transfer(const Token& start, const Expr* resource);
   void input_condition(Transfer& transfer);
@@ -184,6 +187,7 @@ class Parser {
   const Stmt* par_statement();
   const Stmt* select_statement(const Token& at, bool is_ordered);
   Select::Case select_case();
+  bool starts_default() const;
   bool has_semicolon_inside() const;
   const Token* find_guard_arrow() const;
   void case_action(Select::Case& option);
@@ -201,6 +205,7 @@ class Parser {
   bool is_in_c_ = false;
   std::vector<Scope> scopes_;
   std::unordered_map<std::string_view, Symbol> externals_;
+  std::set<std::string_view> standard_typedefs_;
   Function next_function_;  // what pragmas have said of it
   std::vector<int> packing_ = {0};
   Body body_;

@@ -1,5 +1,7 @@
 #include "toolchain/xc/threads.hpp"
 
+#include <algorithm>
+
 namespace toolchain::xc {
 namespace {
 
@@ -14,7 +16,24 @@ std::int64_t required(std::optional<std::int64_t> value, const Expr& source) {
   return *value;
 }
 
+bool has_label(const Stmt& statement) {
+  const std::vector<const Stmt*> inner = parts_of(statement).statements;
+  return statement.as<Label>() ||
+         std::any_of(inner.begin(), inner.end(), [](auto* s) { return has_label(*s); });
+}
+
 }  // namespace
+
+std::vector<If::Arm> live_arms(const If& choice, const Bindings& bindings) {
+  std::vector<If::Arm> live;
+  bool is_settled = false;
+  for (const If::Arm& arm : choice.arms) {
+    const std::optional<std::int64_t> holds = arm.condition ? integer_value(*arm.condition, bindings) : 1;
+    if ((!is_settled && holds != 0) || has_label(*arm.body)) live.push_back(arm);
+    is_settled |= holds.value_or(0) != 0;
+  }
+  return live;
+}
 
 std::vector<Thread> Unroller::threads_of(const Stmt& par, const Bindings& bindings, bool may_place) {
   may_place_ = may_place;

@@ -28,6 +28,9 @@ struct Thread {
 // Inside a replicator, one par starts different threads for each value of the index.
 using Plans = std::map<std::pair<const Stmt*, Bindings>, std::vector<Thread>>;
 
+// The arms that can run, given the indices of the replicators.
+std::vector<If::Arm> live_arms(const If& choice, const Bindings& bindings);
+
 class Unroller {
  public:
   static constexpr int max_copies_in_par = 1024;

@@ -76,6 +76,7 @@ class Walker {
  private:
   void statement(const Stmt& s) {
     if (s.as<Par>()) return par(s);
+    if (const auto* choice = s.as<If>()) return arms(*choice);
     if (const auto* declaration = s.as<Declaration>(); declaration && declaration->variable->is_reference()) {
       return find(*declaration->variable->initializer->value);
     }
@@ -85,6 +86,14 @@ class Walker {
       expression(*e, std::find(changed.begin(), changed.end(), e) != changed.end());
     }
     for (const Stmt* inner : parts.statements) statement(*inner);
+  }
+
+  // `if (i > 0) f(c[i - 1])` takes nothing in the copy of a replicated par where i is 0.
+  void arms(const If& choice) {
+    for (const If::Arm& arm : live_arms(choice, bindings_)) {
+      if (arm.condition) expression(*arm.condition);
+      statement(*arm.body);
+    }
   }
 
   static Expressions changed_by(const Stmt& s) {

@@ -24,7 +24,13 @@ Translation translate(std::string_view preprocessed, const Options& options) {
   } catch (const Fault& fault) {
     diagnostics.error(fault);
   }
-  return {diagnostics.errors() == 0, std::move(c), diagnostics.text()};
+  Translation translation{diagnostics.errors() == 0, std::move(c), {}, diagnostics.text()};
+  for (const Variable& variable : unit.variables) {
+    const std::string_view name = variable.name->text;
+    const bool is_plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz012") == std::string_view::npos;
+    if (variable.has_file_scope() && is_plain) translation.variables.emplace_back(name);
+  }
+  return translation;
 }
 
 void check_usage(const std::vector<std::string>& records) {

@@ -22,7 +22,8 @@ struct Options {
 struct Translation {
   bool ok = false;
   std::string c;
-  std::string messages;  // errors and warnings, ready to print
+  std::vector<std::string> variables;  // whose names clang must not take for the C library's functions
+  std::string messages;                // errors and warnings, ready to print
 };
 
 Translation translate(std::string_view preprocessed, const Options& options);

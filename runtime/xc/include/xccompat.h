@@ -4,6 +4,10 @@
 #ifndef _XCCOMPAT_H_
 #define _XCCOMPAT_H_
 
+// <sys/types.h> has an in_port_t too, for the Internet's kind of port.
+#define _IN_PORT_T_DECLARED
+#define in_port_t __xcore_in_port_t
+
 #ifdef __XC__
 
 #define REFERENCE_PARAM(type, name) type& name

@@ -170,6 +170,12 @@ _XS1_INLINE unsigned zext(unsigned __value, unsigned __bits) {
   return __bits - 1 < 31 ? __value & ((1u << __bits) - 1) : __value;
 }
 
+// Programs also use the names that XMOS's compiler has for these.
+#define __builtin_crc32 crc32
+#define __builtin_crc8shr crc8shr
+#define __builtin_sext sext
+#define __builtin_zext zext
+
 // A tile's network id.
 _XS1_INLINE unsigned get_tile_id(tileref __tile) { return (unsigned)__tile; }
 

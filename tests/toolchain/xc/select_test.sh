@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+# select, in all its forms.
+source "$(dirname "$0")/common.sh"
+
+# Guards, a default, a timeout, and ways out of a case.
+passes <<'EOF'
+int wait(streaming chanend c, int is_open) {
+  timer t;
+  t :> int now;
+  select {
+    case is_open => c :> int x: return x;
+    case t when timerafter(now + 500) :> int then: CHECK(then - now > 500 && then - now < 600); break;
+  }
+  return -1;
+}
+int main(void) {
+  streaming chan c;
+  par {
+    { c <: 1; c <: 2; c <: 3; }
+    {
+      int total = 0;
+      CHECK(wait(c, 0) == -1 && wait(c, 1) == 1);
+      for (int i = 0; i < 50; i++) {
+        select {
+          case c :> int x: total += x; continue;
+          default: total += 100; break;
+        }
+        total += 1000;
+      }
+      CHECK(total == 5 + 48 * 1100);
+      timer t;
+      for (int i = 0; i < 2; i++) {
+        t :> int now;
+        t :> int now;
+        select {
+          case t when timerafter(now + 500) :> void: CHECK(i == 0); break;
+          i == 1 => default: CHECK(i == 1); break;
+        }
+      }
+    }
+  }
+  return 0;
+}
+EOF
+
+# With everything ready, an ordered select takes the first, whichever end the hardware would prefer.
+prints cbaabc <<'EOF'
+void choose(streaming chanend c[], int x, int y, int z) {
+  for (int i = 0; i < 3; i++) {
+#pragma ordered
+    select {
+      case c[x] :> char k: printchar(k); break;
+      case c[y] :> char k: printchar(k); break;
+      case c[z] :> char k: printchar(k); break;
+    }
+  }
+}
+int main(void) {
+  streaming chan c[3];
+  for (int round = 0; round < 2; round++) {
+    par {
+      for (int i = 0; i < 3; i++) c[i] <: (char)('a' + i);
+      { delay_ticks(1000); choose(c, 2 - 2 * round, 1, 2 * round); }
+    }
+  }
+  return 0;
+}
+EOF
+
+# Replicated cases, handlers, transactions, and select functions from another file.
+cat >other.xc <<'EOF'
+select add(chanend c, int &total, int scale) {
+  case c :> int x: total += scale * x; break;
+}
+select add_any(chanend c[], int first, int &total) {
+  case (int i = first; i < 4; i++) i != 2 => add(c[i], total, 10): total += 1000; break;
+  case c[2] :> int x: if (x) { total += 100 * x; return; } break;
+}
+EOF
+xcc_options=(other.xc)
+passes <<'EOF'
+select add(chanend c, int &total, int scale);
+select add_any(chanend c[], int first, int &total);
+#pragma select handler
+void take(chanend c, int &x) { c :> x; }
+transaction pair(chanend c, int &x) { c :> x; c :> int y; x += y; }
+void server(chanend c[4]) {
+  int total = 0, x;
+  for (int n = 0; n < 4; n++) {
+    select {
+      case (int row = 1; row >= 0; row--) (int i = 0; i < 2; i++) c[2 * row + i] :> x: CHECK(x == 2 * row + i); break;
+    }
+  }
+  for (int i = 0; i < 4; i++) c[i] <: 0;
+  for (int n = 0; n < 4; n++) {
+    select {
+      case add_any(c, 1, total): total += 10000; break;
+      case take(c[0], x): total += x; break;
+    }
+  }
+  CHECK(total == 1 + 20 + 300 + 40 + 2000 + 30000);
+  c[0] <: 0;
+  total = 0;
+  add(c[0], total, 1);
+  select { case add(c[0], total, 1); case c[1] :> x: break; }
+  select { case pair(c[0], x): break; }
+  select { case slave { c[0] :> int y; c[0] <: x + y + total; }: break; }
+}
+void client(chanend c, int k) {
+  c <: k; c :> void; c <: k + 1;
+  if (k) return;
+  c :> void; c <: 60; c <: 40;
+  master { c <: 1; c <: 2; }
+  master { c <: 4; c :> k; }
+  CHECK(k == 107);
+}
+int main(void) {
+  chan c[4];
+  par { server(c); par (int i = 0; i < 4; i++) client(c[i], i); }
+  return 0;
+}
+EOF

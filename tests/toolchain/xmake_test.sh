@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# xmake builds projects whose Makefiles were written for XMOS's.
+source "$(dirname "$0")/../support/common.sh"
+
+# put FILE: writes the standard input there.
+put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
+
+# makefile FOLDER LINE...
+makefile() {
+  # shellcheck disable=SC2016
+  printf '%s\r\n' "${@:2}" 'XMOS_MAKE_PATH ?= ../..' \
+    '-include $(XMOS_MAKE_PATH)/xcommon/module_xcommon/build/Makefile.common' | put "$1/Makefile"
+}
+
+mkdir 'my projects' && cd 'my projects'
+makefile sw_demo/app_one 'TARGET = XK-1A ' 'APP_NAME =' 'USED_MODULES = module_text(>=1.0)' \
+  'XCC_FLAGS_Debug = -O0 -g -DLEVEL=1' 'XCC_FLAGS_Release = -O2 -DLEVEL=2' 'XCC_FLAGS_own.c = -DLEVEL=7' \
+  'EXCLUDE_FILES = broken.xc'
+put sw_demo/app_one/src/main.xc <<'EOF'
+#include <print.h>
+#include "text.h"
+int own(void);
+int main(void) { printint(LEVEL); printint(own()); show(); return 0; }
+EOF
+put sw_demo/app_one/src/deep/own.c <<<'int own(void) { return LEVEL; }'
+put sw_demo/app_one/src/broken.xc <<<'not XC'
+put sw_demo/app_one/src/deep/text_conf.h <<<'#define WORD "mine"'
+put sc_text/module_text/module_build_info <<'EOF'
+OPTIONAL_HEADERS += text_conf.h absent.h
+DEPENDENT_MODULES = module_number
+MODULE_XCC_FLAGS = $(XCC_FLAGS) -DEXTRA=4
+EOF
+put sc_text/module_text/api/text.h <<<'void show(void);'
+put sc_text/module_text/src/text.xc <<'EOF'
+#include <print.h>
+#if defined(__text_conf_h_exists__) && !defined(__absent_h_exists__)
+#include "text_conf.h"
+#endif
+int number(void);
+void show(void) { printstr(WORD); printint(EXTRA + LEVEL); printintln(number()); }
+EOF
+put sc_text/module_number/module_build_info </dev/null
+put sc_text/module_number/number.S <<'EOF'
+#ifdef EXTRA
+#error the flags of one module reached another
+#endif
+    .globl number
+number:
+    ldc r0, 9
+    retsp 0
+EOF
+makefile sw_demo/app_two 'TARGET = board' 'APP_NAME = two' "XCC_FLAGS = -DTEXT='\"a b\"'"
+put sw_demo/app_two/src/board.xn <"$build/lib/xsim/targets/XC-1A.xn"
+put sw_demo/app_two/src/two.xc <<'EOF'
+#include <platform.h>
+#include <print.h>
+int main(void) { par { on tile[3]: printstrln(TEXT); } return 0; }
+EOF
+put sw_demo/Makefile <<'EOF'
+BUILD_SUBDIRS = all
+XMOS_MAKE_PATH ?= ..
+include $(XMOS_MAKE_PATH)/xcommon/module_xcommon/build/Makefile.toplevel
+EOF
+
+xmake -C sw_demo -j2 >log
+same "$(xsim sw_demo/app_two/bin/two.xe)" 'a b'
+cd sw_demo/app_one
+same "$(xsim bin/Debug/app_one_Debug.xe)" 17mine59
+same "$(xsim bin/Release/app_one_Release.xe)" 27mine69
+
+# Only what is out of date is built again: after a header changes, and after a flag does.
+xmake >log
+lacks log Compiling
+echo '#define WORD "new"' >src/deep/text_conf.h
+xmake CONFIG=Debug >log
+same "$(grep Compiling log)" 'Compiling text.xc'
+xmake CONFIG=Debug XCC_FLAGS_Debug=-DLEVEL=3 >log
+same "$(xsim bin/Debug/app_one_Debug.xe)" 37new79
+
+touch bin/results.txt
+xmake clean
+same "$(find bin -type f)" bin/results.txt
+
+fails xmake CONFIG=Fast
+has err "no configuration 'Fast'"
+fails xmake USED_MODULES=module_absent
+has err 'cannot find the module module_absent'
+touch 'src/Copy of main.xc'
+fails xmake
+has err "'src/Copy of main.xc'"
