@@ -17,8 +17,8 @@ namespace sim {
 constexpr bool is_private(isa::Op op) {
   using enum isa::Op;
   if (op == divs || op == divu || op == rems || op == remu || op == ldivu) return false;
-  return (op >= add && op <= setcp) || op == ecallt || op == ecallf || op == nop || op == dualentsp ||
-         (op >= ldd && op <= crc32_inc);
+  return (op >= add && op <= setcp) || op == getid || op == ecallt || op == ecallf || op == nop ||
+         op == dualentsp || (op >= ldd && op <= crc32_inc);
 }
 
 template <typename T, typename Ram>
@@ -196,6 +196,7 @@ template <typename Ram>
     case setdp: dp = a; break;
     case setcp: cp = a; break;
 
+    case getid: a = t.number; break;
     case ecallt: return a != 0 ? Outcome::trap(Exception::ecall) : Outcome::next();
     case ecallf: return a == 0 ? Outcome::trap(Exception::ecall) : Outcome::next();
 

@@ -71,7 +71,6 @@ Outcome execute_shared(Tile& tile, Thread& t, const isa::Instruction& i, WaitRea
     case ldivu: return divide(tile, t, i, resumed);
 
     case getr: a = raw(allocate_resource(tile, t, static_cast<ResourceType>(u))); break;
-    case getid: a = t.number; break;
 
     case clre:
       t.sr &= ~(status::eeble | status::inenb);

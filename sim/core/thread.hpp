@@ -52,6 +52,7 @@ struct Context {
   Address pc{};
   unsigned buffered = 0;    // words in the instruction buffer, counting the one that holds pc
   bool dual_issue = false;  // `status::di`, which is kept here and not in sr because calls change it
+  unsigned number = 0;
 
   std::uint64_t instructions = 0;  // completed; an instruction that pauses or traps does not count
   std::uint64_t fetch_no_ops = 0;
@@ -99,7 +100,6 @@ struct Wait {
 };
 
 struct Thread : Context {
-  unsigned number = 0;
   bool in_use = false;
   ResourceId synchroniser{};  // of which this thread is a slave; zero if of none
 

@@ -88,8 +88,7 @@ bool Script::add_shared(const Slot& slot) {
     case waitet:
     case waitef: expect(slot, 0); return true;
     case getsr:
-    case geted:
-    case getid: add_step(Step::Kind::assign, slot, 0); return true;
+    case geted: add_step(Step::Kind::assign, slot, 0); return true;
     case clre:
     case waiteu:
     case setsr:

@@ -111,6 +111,7 @@ class Translator {
       case Op::extsp: return move_sp(-displacement(u));
       case Op::setsp: return set_sp(a);
 
+      case Op::getid: return set(a, dword_ptr(context, offsetof(Context, number)));
       case Op::ecallt:
         test(a);
         as_.jnz(give_up());
@@ -401,7 +402,7 @@ bool can_translate(const isa::Instruction& instruction) {
   const Op op = instruction.op;
   const bool rare = op == bitrev || op == crc32 || op == crc8 || op == blacp || op == blat;
   const bool moves_pool = op == extdp || op == setdp || op == setcp;
-  const bool is_known = (op >= add && op <= setcp) || op == ecallt || op == ecallf;
+  const bool is_known = (op >= add && op <= setcp) || op == getid || op == ecallt || op == ecallf;
   const unsigned a = instruction.reg[0];
   const bool names_pointer = a >= Context::cp && a <= Context::sp && !(op == ldawsp && a == Context::sp);
   return is_known && !rare && !moves_pool && !names_pointer &&

@@ -258,7 +258,7 @@ class Generator {
   }
 
   void write_jump_table() {
-    code_.emit(addi, {scratch, reg()}, 0);
+    below(4) == 0 ? code_.emit(getid, {scratch}) : code_.emit(addi, {scratch, reg()}, 0);
     code_.emit(zexti, {scratch}, 2);
     code_.emit(bru, {scratch});
     for (unsigned i = 0; i < 3; ++i) code_.emit(addi, {reg(), reg()}, i + 1);
