@@ -16,10 +16,9 @@ constexpr std::array<unsigned, 8> preserved{4, 5, 6, 7, 8, 9, 10, Context::sp};
 constexpr std::size_t most_calls = 1 << 16;  // a thread forgets any that are older
 constexpr std::size_t most_searched = 64;
 
-// XMOS's start-up code keeps to conventions of its own.
+// XMOS's start-up code keeps to conventions of its own. All that tells it from the user's is that it has no lines.
 bool is_vendor_start_up(const Program& program, const AbiViolation& violation) {
-  const auto is_internal = [&](Address pc) { return program.function_name(pc).find_first_of("_?") == 0; };
-  return program.is_from_vendor() && is_internal(violation.function) && is_internal(violation.call);
+  return program.is_from_vendor() && !program.line_at(violation.function) && !program.line_at(violation.call);
 }
 
 }  // namespace

@@ -87,10 +87,10 @@ debug 'break square' c c c rc rc c
 read -r one two three back_two back_one again <<<"$(cycles)"
 same "$back_two $back_one $again" "$two $one $two"
 ((one < two && two < three))
-debug 'tbreak 17' c stepi 'stepi 7' 'reverse-stepi 7' reverse-stepi next reverse-next reverse-next reverse-step
+debug 'tbreak 17' c stepi 'stepi 7' 'reverse-stepi 7' reverse-stepi next reverse-next reverse-step finish reverse-next
 read -r start one _ back_one back_start _ again _ <<<"$(cycles)"
 same "$back_one $back_start $again" "$one $start $start"
-same "$(lines | cut -d' ' -f7-)" '17 16 11'
+same "$(lines | grep -o '.\{11\}$')" '17 11 16 15'
 debug 'goto 5000' 'info registers' 'x/64x $sp' 'goto 9000' 'goto 100' 'cycle 4900' 'info registers' 'x/64x $sp'
 same "$(grep -v '^Cycle' out | grep '^r\|^0x\|^sp' | sort | uniq -u)" ''
 
