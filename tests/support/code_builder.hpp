@@ -3,8 +3,10 @@
 
 #include <initializer_list>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
+#include "isa/xcore/bundle.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
 
@@ -21,26 +23,39 @@ class CodeBuilder {
 
   void emit(isa::Op op, std::initializer_list<unsigned> registers = {}, isa::Word imm = 0,
             unsigned size = 2) {
-    const isa::Encoded encoded = encode(make(op, registers, imm, size));
-    bytes_.resize(bytes_.size() + encoded.size);
-    put(bytes_.size() - encoded.size, encoded);
+    isa::Instruction instruction = make(op, registers, imm, size);
+    const isa::Encoded encoded = encode(instruction);
+    instruction.size = encoded.size;
+    put(reserve(instruction), encoded);
   }
 
   // An instruction with an offset to a label.
   void emit(isa::Op op, std::initializer_list<unsigned> registers, Label target, unsigned size = 4) {
-    fixes_.push_back({bytes_.size(), make(op, registers, 0, size), target});
-    bytes_.resize(bytes_.size() + size);
+    const isa::Instruction instruction = make(op, registers, 0, size);
+    fixes_.push_back({reserve(instruction), instruction, target, dual_issue_});
+  }
+
+  // For XS2. In dual issue, an instruction joins the one before it in a bundle if it does not read that one's
+  // result. Arithmetic joins it even then if the result is among the `careless` registers.
+  void enter(bool dual_issue, isa::Word words, unsigned careless = 0) {
+    emit(dual_issue ? isa::Op::dualentsp : isa::Op::entsp, {}, words, 4);
+    dual_issue_ = dual_issue;
+    careless_ = careless;
   }
 
   void align(unsigned bytes) {
     while (bytes_.size() % bytes != 0) emit(isa::Op::addi, {0, 0});
+    alone_.reset();
   }
 
   Label new_label() {
     labels_.emplace_back();
     return Label{labels_.size() - 1};
   }
-  void bind(Label label) { labels_[isa::raw(label)] = bytes_.size(); }
+  void bind(Label label) {
+    labels_[isa::raw(label)] = bytes_.size();
+    alone_.reset();
+  }
   Label mark() {
     const Label label = new_label();
     bind(label);
@@ -50,8 +65,8 @@ class CodeBuilder {
 
   const isa::Bytes& finish() {
     for (Fix& fix : fixes_) {
-      const auto distance = static_cast<int>(labels_[isa::raw(fix.target)] - fix.at - fix.instruction.size);
-      fix.instruction.imm = distance / 2;
+      const isa::Address next = offset_target(base_ + fix.at, fix.instruction, fix.dual_issue);
+      fix.instruction.imm = static_cast<int>(address_of(fix.target) - next) / (fix.dual_issue ? 4 : 2);
       const isa::Encoded encoded = encode(fix.instruction);
       if (encoded.size != fix.instruction.size) throw std::logic_error("a short branch does not reach");
       put(fix.at, encoded);
@@ -64,7 +79,25 @@ class CodeBuilder {
     std::size_t at;
     isa::Instruction instruction;
     Label target;
+    bool dual_issue;
   };
+
+  // Makes room for the instruction, and returns where it goes.
+  std::size_t reserve(const isa::Instruction& instruction) {
+    const std::size_t end = bytes_.size();
+    const unsigned careless = row(instruction.op).unit == isa::Unit::alu ? careless_ : 0;
+    if (const auto first = std::exchange(alone_, std::nullopt);
+        first && is_bundle(*first, instruction) &&
+        (changed_registers(*first) & used_registers(instruction) & ~careless) == 0) {
+      return end - 2;
+    }
+    bytes_.resize(end + (dual_issue_ ? isa::bundle_size : instruction.size));
+    if (!dual_issue_ || instruction.size == 4) return end;
+    const bool goes_second = needs_memory_lane(instruction.op);
+    put(goes_second ? end : end + 2, encode({.op = isa::Op::nop}));
+    if (!goes_second) alone_ = instruction;
+    return goes_second ? end + 2 : end;
+  }
 
   static isa::Instruction make(isa::Op op, std::initializer_list<unsigned> registers, isa::Word imm,
                                unsigned size) {
@@ -86,6 +119,10 @@ class CodeBuilder {
   isa::Bytes bytes_;
   std::vector<std::size_t> labels_;
   std::vector<Fix> fixes_;
+
+  bool dual_issue_ = false;
+  unsigned careless_ = 0;
+  std::optional<isa::Instruction> alone_;  // in the last word, if the memory lane is still free
 };
 
 }  // namespace tests

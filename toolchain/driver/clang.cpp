@@ -26,6 +26,9 @@ Arguments default_flags(const Job& job) {
                   "-Xclang",
                   "-fno-use-init-array"};
 
+  const bool is_xs2 = job.board.tiles.front().chip.architecture == isa::Architecture::xs2;
+  flags.emplace_back(is_xs2 ? "-D__XS2A__" : "-D__XS1B__");
+
   // A backtrace should have files and lines without being asked. Assembly for reading is better without them.
   if (job.options.last_stage > Stage::compile) flags.emplace_back("-gline-tables-only");
 

@@ -32,6 +32,7 @@ isa::MachineCode machine_code(const Layout& layout, const Atlas& atlas, const Po
     function.typed |= typed;
   }
   code.labels_in_data = pointers.held_by_data();
+  code.find_issue_modes();
   return code;
 }
 

@@ -3,6 +3,7 @@
 #include "isa/error.hpp"
 #include "isa/files.hpp"
 #include "toolchain/assembler/assembler.hpp"
+#include "toolchain/mapper/xs2_abi.hpp"
 #include "toolchain/migration/ir_object.hpp"
 #include "toolchain/object/object_file.hpp"
 
@@ -29,7 +30,11 @@ const Module& Inputs::add(const std::string& name, Object object) {
   }
   if (migration::ir_within(object, name))
     isa::fail("{}: it was compiled for a board with an RV32 core; link it with xcc and the same -target", name);
-  return modules_.emplace_back(name, std::move(object));
+  const bool is_xs2 = architecture_ == isa::Architecture::xs2;
+  if (is_xs2) adapt_to_xs2(object);
+  Module& module = modules_.emplace_back(name, std::move(object));
+  module.uses_veneers = is_xs2 && is_compiled(module.object);
+  return module;
 }
 
 const Module* Inputs::member_defining(std::string_view symbol) {

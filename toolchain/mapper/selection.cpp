@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/error.hpp"
+#include "toolchain/mapper/xs2_abi.hpp"
 
 namespace toolchain::mapper {
 namespace {
@@ -95,7 +96,11 @@ std::optional<Ref> Selection::global(std::string_view name) const {
 }
 
 std::optional<Ref> Selection::resolve(Ref use) const {
-  return is_local_definition(symbol(use)) ? use : global(symbol(use).name);
+  if (is_local_definition(symbol(use))) return use;
+  const auto found = global(symbol(use).name);
+  if (!found || !module(use.member).uses_veneers) return found;
+  const auto veneer = module(found->member).find(symbol(use).name + std::string(veneer_suffix));
+  return veneer ? Ref{found->member, *veneer} : found;
 }
 
 std::optional<Ref> Selection::resolve(MemberId member, std::string_view name) const {

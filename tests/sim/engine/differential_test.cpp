@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "isa/image/board.hpp"
 #include "sim/engine/engine.hpp"
 #include "tests/sim/engine/random_program.hpp"
 #include "tests/sim/engine/stream_program.hpp"
@@ -97,6 +98,13 @@ TEST_CASE("nor can it on a chip with another pipeline depth or buffer size") {
   for (unsigned seed = 0; seed < seed_count(); ++seed) {
     const isa::Chip chip{.pipeline_depth = 1 + seed % 9, .buffer_words = 2 + seed % 7};
     compare_engines(chip, seed, 1 + seed % max_threads);
+  }
+}
+
+TEST_CASE("nor on XS2, with dual issue and priorities") {
+  for (unsigned seed = 0; seed < seed_count(); ++seed) {
+    for (const unsigned threads : {1 + seed % 4, 5 + seed % 4})
+      compare_engines(chip_of(isa::Family::xs2), seed, threads);
   }
 }
 

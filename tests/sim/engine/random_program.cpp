@@ -59,6 +59,16 @@ class Generator {
   }
   Word bit_position() { return one_of<Word>({1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32}); }
 
+  bool is_xs2() const { return chip_.architecture == isa::Architecture::xs2; }
+
+  // On XS2 each piece of code chooses its issue mode, whatever that of the code that comes to it.
+  void enter_at(Label label, Word words = 0) {
+    if (is_xs2()) code_.align(4);
+    code_.bind(label);
+    if (is_xs2()) return code_.enter(below(3) != 0, words, 0xf0);
+    if (words != 0) code_.emit(entsp, {}, words);
+  }
+
   void constant(unsigned r, Word value) {
     code_.emit(ldc, {r}, value >> 16);
     code_.emit(shli, {r, r}, 16);
@@ -111,22 +121,24 @@ class Generator {
   // An exception starts the main loop again. An interrupt disables itself and returns.
   void write_handlers(Label main) {
     code_.align(128);
-    code_.bind(trap_handler_);
+    enter_at(trap_handler_);
     code_.emit(getet, {scratch});
     code_.emit(add, {0, 0, scratch});
     code_.emit(bu, {}, main);
     code_.align(64);
+    enter_at(code_.new_label());
     code_.emit(bu, {}, main);
-    code_.bind(interrupt_handler_);
+    enter_at(interrupt_handler_);
     code_.emit(edu, {own_timer});
     code_.emit(addi, {reg(), reg()}, 3);
     code_.emit(kret);
   }
 
   void write_function() {
-    const Label entry = code_.mark();
+    const Label entry = code_.new_label();
     const bool is_leaf = below(3) == 0;
-    is_leaf ? code_.emit(extsp, {}, frame_words) : code_.emit(entsp, {}, frame_words);
+    enter_at(entry, is_leaf ? 0 : frame_words);
+    if (is_leaf) code_.emit(extsp, {}, frame_words);
     write_statements(2 + below(20), !is_leaf);
     if (is_leaf) code_.emit(ldawsp, {sp}, frame_words);
     code_.emit(retsp, {}, is_leaf ? 0 : frame_words);
@@ -134,7 +146,7 @@ class Generator {
   }
 
   void write_main(Label main) {
-    code_.bind(main);
+    enter_at(main);
     code_.emit(ldc, {scratch}, area_words - 2 * frame_words);
     code_.emit(ldawf, {scratch, own_data, scratch});
     code_.emit(setsp, {scratch});
@@ -213,7 +225,23 @@ class Generator {
     }
   }
 
+  void write_xs2_instruction() {
+    switch (below(8)) {
+      case 0: return code_.emit(one_of({lddi, stdi}), {reg(), reg(), own_data}, below(6));
+      case 1: return code_.emit(one_of({lddsp, stdsp}), {reg(), reg()}, 1 + below(frame_words / 2 - 1));
+      case 2:
+        return code_.emit(one_of({lextract, linsert, crc32_inc}), {reg(), reg(), reg(), reg()},
+                          bit_position());
+      case 3: return code_.emit(one_of({zip, unzip}), {reg(), reg()}, below(6));
+      case 4: return code_.emit(xor4, {reg(), reg(), reg(), reg(), reg()});
+      case 5: return code_.emit(crcn, {reg(), reg(), reg(), reg()});
+      case 6: return code_.emit(lsats, {reg(), reg(), reg()});
+      default: return below(calm_) == 0 ? code_.emit(gettime, {reg()}) : code_.emit(nop);
+    }
+  }
+
   void write_arithmetic() {
+    if (is_xs2() && below(5) == 0) return write_xs2_instruction();
     switch (below(9)) {
       case 0:
         return code_.emit(one_of({add, sub, eq, lss, lsu, and_, or_, xor_, mul}), {reg(), reg(), reg()});
@@ -261,10 +289,20 @@ class Generator {
     below(4) == 0 ? code_.emit(getid, {scratch}) : code_.emit(addi, {scratch, reg()}, 0);
     code_.emit(zexti, {scratch}, 2);
     code_.emit(bru, {scratch});
-    for (unsigned i = 0; i < 3; ++i) code_.emit(addi, {reg(), reg()}, i + 1);
+    for (unsigned i = 0; i < 3; ++i) {
+      code_.emit(addi, {reg(), reg()}, i + 1);
+      code_.mark();
+    }
   }
 
   void write_call() {
+    if (is_xs2() && below(4 * calm_) == 0) {  // memcpy, in the ROM
+      code_.emit(addi, {0, own_data}, below(5));
+      code_.emit(ldawdp, {1}, 0);
+      code_.emit(ldc, {2}, below(40));
+      constant(3, 0xfff01830);
+      return code_.emit(bla, {3});
+    }
     if (functions_.empty()) return;
     const Label callee = functions_[below(functions_.size())];
     if (below(3) != 0) return code_.emit(bl, {}, callee);
@@ -306,7 +344,10 @@ class Generator {
       case 6: return write_lock();
       case 7: return write_exchange();
       case 8: return write_timed(below(3));
-      case 9: return code_.emit(one_of({setsr, clrsr}), {}, sim::status::fast);
+      case 9: {
+        using namespace sim::status;
+        return code_.emit(one_of({setsr, clrsr}), {}, is_xs2() ? one_of({fast, kedi, hipri, hipri}) : fast);
+      }
       case 10: return code_.emit(tsetmr, {reg(), reg()});
       default:
         constant(0, port_id);
