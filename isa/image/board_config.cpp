@@ -15,8 +15,8 @@ using Element = BoardXml::Element;
 constexpr Word details_version = 1;
 constexpr Word xs1_g_jtag_id = 0x2731, xs1_l_jtag_id = 0x2633, xs2_jtag_id = 0x5633, xs3_jtag_id = 0x6633;
 
-// An XS1-G numbers its nodes in the top half of a network id.
-unsigned node_number(const BoardNode& node) { return node.family == Family::xs1_g ? node.id >> 8 : node.id; }
+// A node's number is the part of a network id that its tiles share.
+unsigned node_number(const BoardNode& node) { return node.id / ids_per_node(node.family); }
 
 class ConfigReader {
  public:
@@ -71,7 +71,8 @@ class ConfigReader {
     if (number > 0xffff) xml_.reject(element, "the node number {} has more than 16 bits", number);
     if (!indices_.emplace(number, board_.nodes.size()).second)
       xml_.reject(element, "two nodes are number {}", number);
-    node.id = node.family == Family::xs1_g && number <= 0xff ? number << 8 : number;
+    const Word first_id = number * ids_per_node(node.family);
+    node.id = first_id <= 0xffff ? first_id : number;
 
     Chip chip = chip_of(node.family);
     chip.core_mhz = xml_.number(element, "processorMhz", chip.core_mhz);

@@ -7,6 +7,7 @@
 #include "isa/text.hpp"
 #include "sim/observe/waiting.hpp"
 #include "sim/run/pace.hpp"
+#include "sim/run/xscope.hpp"
 
 namespace sim {
 
@@ -45,6 +46,7 @@ Run::LoadedTile::LoadedTile(std::string name, Tile& tile, Engine& engine,
   tile.set_host_call_entry(view.program().address_of("_DoSyscall").value_or(Address{}));
   if (exception_entry) view.watch(*exception_entry);
   for (const auto& [pc, annotation] : annotations) view.watch(pc);
+  for (const Address pc : xscope_writers(view.program())) view.watch(pc);
 }
 
 Run::Run(const isa::Xe& xe, const std::string& path, const isa::Board& board, const RunOptions& options,
@@ -173,7 +175,10 @@ void Run::pass_watched(unsigned index, const Notice& notice) {
   }
 
   const auto found = tile.annotations.find(notice.pc);
-  if (found == tile.annotations.end()) return;
+  if (found == tile.annotations.end()) {
+    if (const auto request = xscope_write(tile.view, notice)) host_(*request);
+    return;
+  }
   const Annotation& annotation = found->second;
   if (annotation.kind != Annotation::Kind::event)
     return report_overflow(index, tile.stacks.annotate(annotation, notice));

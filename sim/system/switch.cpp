@@ -12,6 +12,15 @@ namespace {
 constexpr unsigned register_cycles = 4;  // from the end of a request to the start of its answer
 constexpr std::size_t max_reports = 16;
 
+// xSCOPE's packets are for channel end 1 of a debug adapter, and the first two begin with END and with this.
+// They are dropped without a warning, as they are on a board that has no adapter plugged in.
+constexpr std::uint8_t xscope_hello = 0x55;
+
+bool greets_xscope(const RoutedToken& first) {
+  const auto [value, control] = first.token;
+  return control && (value == Token::end || value == xscope_hello) && number_of(first.destination) == 1;
+}
+
 }  // namespace
 
 Switch::Switch(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board, unsigned node,
@@ -106,7 +115,11 @@ bool Switch::forward(unsigned port, Time now) {
   Port& from = state_.ports[port];
   while (!from.input.empty()) {
     const auto [token, arrival] = from.input.front();
-    if (arrival <= now && from.route == no_route) from.route = open_route(token.destination, now);
+    if (arrival <= now && from.route == no_route) {
+      const bool is_greeting = greets_xscope(token) && ports_towards(token.destination).set == 0;
+      if (is_greeting && token.token.value == xscope_hello) reported_.insert(token.destination);
+      from.route = is_greeting ? discard : open_route(token.destination, now);
+    }
 
     Port* to = from.route < discard ? &state_.ports[from.route] : nullptr;
     if (const Time ready = std::max(arrival, to ? to->free_at : now); ready > now) {

@@ -98,3 +98,38 @@ has err 'deep (sum.S:22)'
 xcc -c -target=XCORE-200-EXPLORER sum.S
 fails xcc shallow.c sum.o
 has err 'sum.o: this was built for XS2'
+
+# xSCOPE's packets go nowhere, without a warning, and the text that they carry is shown.
+cat >scope.c <<'END'
+#include <xcore/chanend.h>
+chanend_t link;
+
+__attribute__((noinline)) void xscope_syscall_data_write(int kind, int file, int length, const char *text) {
+  chanend_out_byte(link, kind + file);
+  for (int i = 0; i < length; ++i) chanend_out_byte(link, text[i]);
+  chanend_out_control_token(link, 1);
+}
+
+int main(void) {
+  link = chanend_alloc();
+  chanend_set_dest(link, 0x80000102);
+  chanend_out_control_token(link, 1);
+  chanend_out_control_token(link, 0x55);
+  chanend_out_control_token(link, 1);
+  xscope_syscall_data_write(0xd2, 1, 24, "more than a link buffers and more");
+}
+END
+xcc -O1 -target=XCORE-200-EXPLORER scope.c -o scope.xe
+same "$(xsim scope.xe 2>&1)" 'more than a link buffers'
+
+# An XS3 is told by its JTAG id. This executable is of version 1, which has no CRC to put right.
+le() { for ((i = 0; i < $2; ++i)); do printf '%b' "\\x$(printf %x $(($1 >> 8 * i & 255)))"; done; }
+config='<XSystem><System><Nodes><Node number="0" jtagId="0x6633"/></Nodes></System></XSystem>   '
+{
+  printf XMOS && le 1 4
+  le 3 4 && le $((${#config} + 8)) 8 && le 0 4 && printf %s "$config" && le 0 4
+  le 0x5555 4 && le 0 8
+} >ai.xe
+fails xsim ai.xe
+has err 'XS3'
+same "$(wc -l <err)" 1

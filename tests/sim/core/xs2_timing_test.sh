@@ -59,7 +59,7 @@ same "$(spin 6)" '7 14 '
 same "$(spin 0)" '8 8 '
 
 # The tool that scores the rules against XMOS's traces finds no fault with one of ours, and finds one that is put there.
-trace 'DUALENTSP_lu6 2' "1: { sub r0, r0, 1; $load }; $load; $load; $load; $load" 'retsp 2'
+trace 'DUALENTSP_lu6 2' "{ sub r1, r1, 1; $load }; $load; $load; $load; $load" 'retsp 2'
 "$build/tests/bin/replay_trace" lines >score
 same "$(<score)" '7 gaps: 7 right, 0 wrong, 0 waits'
 sed -i '$s/@[0-9]*$/@99999/' lines
