@@ -26,6 +26,15 @@ bool is_wide_variable(const Symbol& symbol) {
   return symbol.type == Symbol::Type::object && symbol.size.as_number() >= double_word;
 }
 
+// A few instructions that are long on XS1, such as `clz`, are only short on XS2.
+void shorten(Section& section) {
+  for (Fragment& fragment : section.fragments) {
+    auto* code = std::get_if<Code>(&fragment.content);
+    if (code != nullptr && code->operand.empty() && !encode(isa::Architecture::xs2, code->instruction))
+      code->instruction.size = 2;
+  }
+}
+
 void adapt_compiled(const Object& object, Section& section) {
   std::vector<Fragment> adapted;
   bool at_entry = false;
@@ -149,8 +158,10 @@ bool is_compiled(const Object& object) {
 
 void adapt_to_xs2(Object& object) {
   const bool compiled = is_compiled(object);
-  for (Section& section : object.sections)
+  for (Section& section : object.sections) {
+    if (object.architecture == isa::Architecture::xs1) shorten(section);
     compiled ? adapt_compiled(object, section) : add_veneers(object, section);
+  }
   for (Symbol& symbol : object.symbols) {
     if (symbol.definition == Symbol::Definition::common && is_wide_variable(symbol))
       symbol.alignment = std::max(symbol.alignment, double_word);
