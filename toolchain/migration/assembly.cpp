@@ -166,6 +166,16 @@ class Tables {
   std::map<std::string, std::size_t> shapes_;  // the text of each, and its number
 };
 
+// Otherwise the mapper would suppose that a call through any pointer might reach a twin.
+std::string twins_are_never_pointed_to(const Lines& xs1) {
+  std::string text;
+  for (const std::string& line : xs1) {
+    if (line.ends_with(fmt::format("{}:\n", isa::movable_suffix)))
+      text += fmt::format("\t.fptrtaken {}, \".twins\"\n", line.substr(0, line.size() - 2));
+  }
+  return text;
+}
+
 std::string settings_record(const Settings& settings) {
   return fmt::format(
       "\t.section .dp.data,\"awd\",@progbits\n\t.p2align 2\n\t.globl __migrate_settings\n"
@@ -192,7 +202,8 @@ std::string program_assembly(const Translation& translation, const Request& requ
         prove_all(rv32_steps(rv32, isa::movable_suffix), isa::rv32_side, translation.sites);
     label_returns(xs1, rv32, proved);
   }
-  return both_cores(std::move(xs1), std::move(rv32), translation, request) +
+  const std::string records = twins_are_never_pointed_to(xs1);
+  return records + both_cores(std::move(xs1), std::move(rv32), translation, request) +
          Tables(translation.sites, proved).text() + settings_record(settings);
 }
 

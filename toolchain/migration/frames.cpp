@@ -67,12 +67,26 @@ class Flows {
       if (!follow(use)) escaping_.insert(&value);
   }
 
+  // An address that may lie outside its object could not be corrected, so it must be used where it is formed.
+  static bool may_stray(const Instruction& address) {
+    const auto* const element = dyn_cast<GetElementPtrInst>(&address);
+    return element && !element->isInBounds() && !is_only_accessed(address);
+  }
+
+  static bool is_only_accessed(const Value& address) {
+    return all_of(address.users(), [](const User* user) {
+      return isa<LoadInst, StoreInst, ICmpInst, MemIntrinsic>(user) ||
+             (isa<GetElementPtrInst, BitCastInst>(user) && is_only_accessed(*user));
+    });
+  }
+
   // False if the pointer may be lost from sight here.
   bool follow(const Use& use) {
     const auto* const user = cast<Instruction>(use.getUser());
     if (isa<LoadInst, ICmpInst>(user)) return true;
     if (isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
     if (const auto* const call = dyn_cast<CallBase>(user)) return follow_argument(*call, use);
+    if (may_stray(*user)) return false;
     const bool derives = isa<GetElementPtrInst, BitCastInst, PHINode, SelectInst, FreezeInst>(user);
     if (derives && user->getType()->isPointerTy()) {
       add(use.get(), user);

@@ -124,6 +124,8 @@ const char* obstacle_in(const Instruction& instruction) {
     return "the address of a label";
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return "an atomic update";
   if (any_of(instruction.operand_values(), is_thread_local)) return "a thread-local variable";
+  // LLVM 14 can take for ever to split some operations on vectors for a core that has none.
+  if (instruction.getType()->isVectorTy()) return "a vector";
   const auto* const call = dyn_cast<CallBase>(&instruction);
   return call ? obstacle_in_call(*call) : nullptr;
 }
@@ -185,6 +187,7 @@ Value* rv32_form(IRBuilder<>& builder, CallBase& call, Module& xs1) {
 void adapt_call(CallBase& call, Module& xs1) {
   IRBuilder<> builder(&call);
   call.setCallingConv(CallingConv::C);
+  cast<CallInst>(call).setTailCallKind(CallInst::TCK_None);  // as on XS1, so that backtraces are the same
   const bool is_marker = call.isInlineAsm() && assembly_text(call).startswith(".Lmigrate.");
   if (is_annotation(call)) {
     adapt_annotation(call);
@@ -257,7 +260,7 @@ void adapt_to_rv32(Function& function, Module& xs1) {
   for (const char* const name : {"target-cpu", "target-features", "frame-pointer"})
     function.removeFnAttr(name);
   function.setHasUWTable();
-  function.addFnAttr("disable-tail-calls", "true");  // as on XS1, so that backtraces are the same
+  function.addFnAttr("disable-tail-calls", "true");
   copy_by_value_parameters(function);
   drop_by_value_arguments(function);
   make_atomics_volatile<LoadInst>(function);

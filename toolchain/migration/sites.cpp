@@ -226,6 +226,16 @@ void drop_needless(const std::vector<Value*>& holds) {
   }
 }
 
+// LLVM's loop simplifier, which cannot be turned off, hoists what it can from the start of a block that
+// leaves a loop. An address that it hoisted would be live across the loop's sites.
+void forbid_hoisting(Function& twin) {
+  for (BasicBlock& block : twin) {
+    if (!block.getSinglePredecessor() || block.getTerminator()->getNumSuccessors() != 2) continue;
+    IRBuilder<> builder(block.getFirstNonPHI());
+    marker(builder, "", nullptr, false);
+  }
+}
+
 // For an undefined operand the code generator reads any register, which would then seem to be live.
 void define_the_undefined(Function& twin) {
   for (Instruction* const instruction : all<Instruction>(twin))
@@ -263,6 +273,7 @@ void mark_sites(Function& twin, const Site& shared, const ValueSet& into_stack, 
   DominatorTree dominators(twin);
   PromoteMemToReg(in_order, dominators);
   drop_needless(holds);
+  forbid_hoisting(twin);
   define_the_undefined(twin);
 }
 
