@@ -26,11 +26,21 @@ endfunction()
 
 # xsim_guest_assembly(VARIABLE SOURCES file... [FLAGS flag...] [DEPENDS file...]) translates C and .S files to
 # assembly, whose paths it appends to the variable. Without DEPENDS, they depend on every header they might use.
+# With `IR folder`, the results are instead objects that hold LLVM's IR, for xmigrate, in that folder.
 #
 # This is the slow step, so it runs in batches and through the compiler launcher, and is not repeated when xcc is
 # merely linked again: only a change to what xcc asks of clang matters.
 function(xsim_guest_assembly variable)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" IR "SOURCES;FLAGS;DEPENDS")
+  set(folder ${CMAKE_CURRENT_BINARY_DIR})
+  set(action -S)
+  set(extension s)
+  if(arg_IR)
+    set(folder ${folder}/${arg_IR})
+    set(action -c -target=XS1-RV32)
+    set(extension o)
+    file(MAKE_DIRECTORY ${folder})
+  endif()
   if(NOT arg_DEPENDS)
     get_property(public GLOBAL PROPERTY guest_header_files)
     file(GLOB private CONFIGURE_DEPENDS *.h)
@@ -46,13 +56,14 @@ function(xsim_guest_assembly variable)
   math(EXPR last "${count} - 1")
   foreach(first RANGE 0 ${last} 40)
     list(SUBLIST arg_SOURCES ${first} 40 batch)
-    list(TRANSFORM batch REPLACE "^.*/([^/]*)\\.[cS]$" "${CMAKE_CURRENT_BINARY_DIR}/\\1.s" OUTPUT_VARIABLE outputs)
+    list(TRANSFORM batch REPLACE "^.*/([^/]*)\\.[cS]$" "${folder}/\\1.${extension}" OUTPUT_VARIABLE outputs)
     list(GET batch 0 leader)
     cmake_path(GET leader FILENAME leader)
     add_custom_command(
       OUTPUT ${outputs}
-      COMMAND xcc -S -gline-tables-only ${arg_FLAGS} ${batch}
+      COMMAND xcc ${action} -gline-tables-only ${arg_FLAGS} ${batch}
       DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp xcc_plugin
+      WORKING_DIRECTORY ${folder}
       COMMENT "Compiling guest code from ${leader} on"
       VERBATIM)
     list(APPEND ${variable} ${outputs})

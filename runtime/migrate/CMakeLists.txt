@@ -3,53 +3,27 @@
 xsim_guest_headers(migrate.h)
 file(MAKE_DIRECTORY ${guest_root}/lib/rv32)
 
-# Compiles the sources to objects that hold LLVM's IR, in a folder of their own, and appends those to `variable`.
-function(compile_to_ir variable folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FLAGS;DEPENDS")
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${folder})
-  file(MAKE_DIRECTORY ${folder})
-  if(CMAKE_CXX_COMPILER_LAUNCHER)
-    string(JOIN , launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
-    list(APPEND arg_FLAGS -wrapper ${launcher})
-  endif()
-  list(LENGTH arg_SOURCES count)
-  math(EXPR last "${count} - 1")
-  foreach(first RANGE 0 ${last} 40)
-    list(SUBLIST arg_SOURCES ${first} 40 batch)
-    list(TRANSFORM batch REPLACE "^.*/([^/]*)\\.c$" "${folder}/\\1.o" OUTPUT_VARIABLE outputs)
-    add_custom_command(
-      OUTPUT ${outputs}
-      COMMAND xcc -c -target=XS1-RV32 -gline-tables-only ${arg_FLAGS} ${batch}
-      DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp
-      WORKING_DIRECTORY ${folder}
-      COMMENT "Compiling guest code for two cores"
-      VERBATIM)
-    list(APPEND ${variable} ${outputs})
-  endforeach()
-  set(${variable} ${${variable}} PARENT_SCOPE)
-endfunction()
-
 get_property(headers GLOBAL PROPERTY guest_header_files)
-file(GLOB private CONFIGURE_DEPENDS *.h ../builtins/*.h)
+file(GLOB private CONFIGURE_DEPENDS *.h ../builtins/*.h ../start/*.h)
 list(APPEND headers ${private})
 set(strict -Wall -Wextra -Werror -Wno-unused-parameter)
 
 foreach(property NEWLIB_FLAGS NEWLIB_STAMP NEWLIB_SOURCES NEWLIB_HOT_SOURCES NEWLIB_FOLDER)
   get_target_property(${property} guest_c ${property})
 endforeach()
-compile_to_ir(both newlib SOURCES ${NEWLIB_SOURCES} FLAGS -Os ${NEWLIB_FLAGS} -I${NEWLIB_FOLDER}/libm/common
-              DEPENDS ${NEWLIB_STAMP})
-compile_to_ir(both newlib SOURCES ${NEWLIB_HOT_SOURCES} FLAGS -O2 ${NEWLIB_FLAGS} DEPENDS ${NEWLIB_STAMP})
+xsim_guest_assembly(both IR newlib SOURCES ${NEWLIB_SOURCES} FLAGS -Os ${NEWLIB_FLAGS}
+                    -I${NEWLIB_FOLDER}/libm/common DEPENDS ${NEWLIB_STAMP})
+xsim_guest_assembly(both IR newlib SOURCES ${NEWLIB_HOT_SOURCES} FLAGS -O2 ${NEWLIB_FLAGS} DEPENDS ${NEWLIB_STAMP})
 
 file(GLOB glue CONFIGURE_DEPENDS ../libc/*.c ../start/*.c)
-compile_to_ir(both glue SOURCES ${glue} FLAGS -Os -fno-builtin ${strict} DEPENDS ${headers})
+xsim_guest_assembly(both IR glue SOURCES ${glue} FLAGS -Os -fno-builtin ${strict} DEPENDS ${headers})
 
 file(GLOB own CONFIGURE_DEPENDS *.c)
-compile_to_ir(both own SOURCES ${own} FLAGS -O2 ${strict} DEPENDS ${headers})
+xsim_guest_assembly(both IR own SOURCES ${own} FLAGS -O2 ${strict} DEPENDS ${headers})
 
 # The arithmetic helpers have no variables, and XS1 keeps its own, which use its long division.
 file(GLOB builtins CONFIGURE_DEPENDS ../builtins/*.c)
-compile_to_ir(rv32_only builtins SOURCES ${builtins} FLAGS -O2 -ffreestanding -U__xcore__ DEPENDS ${headers})
+xsim_guest_assembly(rv32_only IR builtins SOURCES ${builtins} FLAGS -O2 -ffreestanding -U__xcore__ DEPENDS ${headers})
 
 set(archive ${guest_root}/lib/rv32/libboth.a)
 add_custom_command(

@@ -60,6 +60,8 @@ Arguments dependency_flags(const Job& job, const Input& input) {
   return flags;
 }
 
+std::string plugin_flag(const Job& job) { return "-fplugin=" + job.guest_folder + "/xcc_plugin.so"; }
+
 void run_clang(const Job& job, const Input& input, const Arguments& action, const Arguments& extra) {
   Arguments command = job.options.wrapper;
   append(command, clang_command(job, input));
@@ -87,11 +89,13 @@ void preprocess(const Job& job, const Input& input, const std::string& output, c
 }
 
 void compile(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
-  run_clang(job, input, {"-fplugin=" + job.guest_folder + "/xcc_plugin.so", "-S", "-o", output}, extra);
+  run_clang(job, input, {plugin_flag(job), "-S", "-o", output}, extra);
 }
 
 void compile_to_ir(const Job& job, const Input& input, const std::string& output, const Arguments& extra) {
-  run_clang(job, input, {"-fno-vectorize", "-fno-slp-vectorize", "-emit-llvm", "-c", "-o", output}, extra);
+  run_clang(job, input,
+            {plugin_flag(job), "-fno-vectorize", "-fno-slp-vectorize", "-emit-llvm", "-c", "-o", output},
+            extra);
 }
 
 }  // namespace toolchain::driver

@@ -180,8 +180,10 @@ void pass_on_data_stack(CallBase& call) {
     Value* argument = call.getArgOperand(i);
     if (i >= named && call.isByValArgument(i)) {
       AllocaInst* const copy = new_local(caller, call.getParamByValType(i));
+      // Volatile, like every unaligned copy that toolchain/corrections sees.
       builder.CreateMemCpy(copy, copy->getAlign(), argument, Align(1),
-                           caller.getParent()->getDataLayout().getTypeAllocSize(copy->getAllocatedType()));
+                           caller.getParent()->getDataLayout().getTypeAllocSize(copy->getAllocatedType()),
+                           /*isVolatile=*/true);
       argument = copy;
     }
     if (i >= named) {
