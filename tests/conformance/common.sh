@@ -38,10 +38,10 @@ generate() (
   mv "$PWD" "$generated/$1"
 )
 
-# The first 200 seeds whose programs end. Many of csmith's never do.
+# The first 200 seeds, or as many as are asked for, whose programs end. Many of csmith's never do.
 csmith_seeds() {
   local seed found=0
-  for ((seed = 1; found < 200; ++seed)); do
+  for ((seed = 1; found < ${1:-200}; ++seed)); do
     generate $seed || return
     if [[ -f $generated/$seed/expected ]]; then echo $seed && ((++found)); fi
   done

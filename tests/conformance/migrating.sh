@@ -18,6 +18,13 @@ __attribute__((constructor)) static void read_mode(void) {
 END
 }
 
+# Gives each name its two levels, but for the cases that the plain suite lists as failing on XS1 alone.
+cases_sound_on_xs1() {
+  sed 's/.*/& -O0\n& -O2/' |
+    awk 'NR == FNR { known[$1, $2]; next } !(($1, $2) in known || ($1, "*") in known)' \
+      "$(dirname "${BASH_SOURCE[0]}")/$1_known.txt" -
+}
+
 # build_and_migrate FLAG... SOURCE: prints a verdict. The output must be that in `expected`, if there is such a
 # file. The number of migrations of each run is added to migrations.txt.
 build_and_migrate() {

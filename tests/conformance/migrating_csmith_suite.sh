@@ -2,7 +2,8 @@
 # Random C programs, which must print the host's checksum although they change ISA at every migration point.
 source "$(dirname "${BASH_SOURCE[0]}")/migrating.sh"
 
-cases() { build_mode_reader && csmith_seeds | sed 's/.*/& -O0\n& -O2/'; }
+# A few more than 200, to make up for those that are left out.
+cases() { build_mode_reader && csmith_seeds 210 | cases_sound_on_xs1 csmith; }
 
 run_case() {
   local verdict

@@ -2,12 +2,7 @@
 # GCC's self-checking programs, changing ISA at every migration point.
 source "$(dirname "${BASH_SOURCE[0]}")/migrating.sh"
 
-# Those that fail on XS1 alone are left out.
-cases() {
-  build_mode_reader && torture_programs | sed 's/.*/& -O0\n& -O2/' |
-    awk 'NR == FNR { known[$1, $2]; next } !(($1, $2) in known || ($1, "*") in known)' \
-      "$(dirname "${BASH_SOURCE[0]}")/torture_known.txt" -
-}
+cases() { build_mode_reader && torture_programs | cases_sound_on_xs1 torture; }
 
 run_case() {
   local flags

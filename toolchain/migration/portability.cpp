@@ -223,8 +223,10 @@ bool address_is_taken(const Value& function) {
 }
 
 std::string position(const Instruction& instruction) {
-  const DebugLoc& place = instruction.getDebugLoc();
-  if (place && place.getLine() != 0) return fmt::format("{}:{}", place->getFilename().str(), place.getLine());
+  const DILocation* place = instruction.getDebugLoc();
+  while (place && place->getInlinedAt()) place = place->getInlinedAt();  // the line in this function
+  if (place && place->getLine() != 0)
+    return fmt::format("{}:{}", place->getFilename().str(), place->getLine());
   const DISubprogram* const function = instruction.getFunction()->getSubprogram();
   return function ? fmt::format("{}:{}", function->getFilename().str(), function->getLine()) : "?";
 }
