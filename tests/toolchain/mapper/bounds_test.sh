@@ -117,7 +117,7 @@ void job(void* p) {
 }
 END
   runs
-  same "$(tr -d . <out | xargs)" '1 a 25 bye'
+  same "$(xsim a.xe | tr -d . | xargs)" '1 a 25 bye'
 done
 
 # However a pointer travels, the function behind it is counted; one that cannot get there is not.
@@ -129,9 +129,9 @@ while IFS='|' read -r declarations statements; do
 #include <string.h>
 #define APART __attribute__((noinline))
 typedef void Action(void);
-APART void large(void) { volatile int a[200]; a[0] = a[199] = 0; }
+APART void large(void) { int a[200]; a[0] = 0; __asm__("" : : "r"(a) : "memory"); }
 APART static void small(void) { __asm__(""); }
-APART static void larger(void) { volatile int a[400]; a[0] = a[399] = 0; }
+APART static void larger(void) { int a[400]; a[0] = 0; __asm__("" : : "r"(a) : "memory"); }
 Action* volatile elsewhere;
 $declarations
 void job(void* p) { elsewhere = larger; $statements }
@@ -164,9 +164,11 @@ extern struct Device device;
 GROUP("writers") static void write(void) { volatile int a[30]; a[0] = a[29] = 0; }
 GROUP("flushers") static void flush(void) { device.write(); }
 struct Device device = {write, flush};
+void stray(void) {}
 void job(void* p) {
 #ifdef STRAY
-  *(void (*volatile*)(void))&device.flush = write;
+  device.flush = stray;
+  __asm__("" : : : "memory");
 #endif
   device.flush();
 }
@@ -178,7 +180,7 @@ has err fptrgroup
 layers '__attribute__((fptrgroup(name)))'
 runs
 layers '__attribute__((fptrgroup(name)))' -DSTRAY
-xsim --stack-report a.xe 2>err
+xsim --stack-report a.xe >err 2>&1
 has err 'contradicts `fptrgroup("flushers")`'
 
 fails build <<<'__attribute__((fptrgroup("typo"))) void (*volatile f)(void); void job(void* p) { if (f) f(); }'

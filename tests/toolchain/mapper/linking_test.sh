@@ -26,7 +26,7 @@ lacks symbols printf
 # Lines, frames and the rest of the DWARF survive that.
 llvm-dwarfdump-14 --verify "$(image)" >verified || die "$(<verified)"
 address=0x$(awk '$3 == "used" { print $1 }' symbols)
-same "$(llvm-addr2line-14 -sfe "$(image)" "$address" | xargs)" 'used main.c:4'
+same "$(llvm-addr2line-14 -fe "$(image)" "$address" | xargs)" "used $PWD/main.c:4"
 llvm-dwarfdump-14 --debug-frame "$(image)" >frames
 has frames "pc=${address#0x}..."
 
@@ -51,14 +51,15 @@ cat >one.c <<'END'
 __attribute__((weak)) int choice(void) { return 1; }
 __attribute__((weak)) int absent(void), absent_data;
 extern int nowhere __attribute__((weak));
-char shared[4];
+__asm__(".comm shared, 4");
+extern char shared[];
 int initialised;
 int main(void) { return choice() + initialised + (absent ? 100 : 0) + (&nowhere ? 100 : 0) + shared[0]; }
 END
-echo 'int choice(void) { return 20; } char shared[400]; int initialised = 3;' >two.c
+echo 'int choice(void) { return 20; } __asm__(".comm shared, 400"); int initialised = 3;' >two.c
 xcc -fcommon one.c two.c
 same "$(status_of)" 23
-llvm-nm-14 -S "$(image)" | grep -q '00000190 . shared'
+llvm-readelf-14 -s "$(image)" | grep -E ' 400 OBJECT .* shared$' >found
 echo 'int choice(void) { return 2; }' >three.c
 fails xcc -fcommon one.c two.c three.c
 has err "'choice' is defined twice: in two.c and in three.c"
