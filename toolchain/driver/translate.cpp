@@ -37,7 +37,7 @@ std::string to_assembly(const Job& job, const Input& source) {
     case Language::preprocessed_c: return c_to_assembly(job, source);
     case Language::xc: return xc_to_assembly(job, source);
     case Language::assembly_with_cpp: return preprocessed_assembly(job, source);
-    case Language::assembly: return isa::read_text(source.path);
+    case Language::assembly: return isa::read_text(source.path == "-" ? "/dev/stdin" : source.path);
     default: isa::fail("{}: this is not a source that xcc can translate", source.path);
   }
 }

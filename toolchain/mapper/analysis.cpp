@@ -57,10 +57,9 @@ void Analysis::read_declarations() {
   for (const Located& function : atlas_.code_symbols()) {
     for (const Ref ref : selection_.declared_figures(function.ref)) {
       const Symbol& symbol = selection_.symbol(ref);
-      const std::vector<std::string>& sources = selection_.module(ref.member).object.sources;
       declarations_[{function.address(), as_figure(symbol.name)->resource}] = {
           ref.member, &symbol.value, StackMetadata::Source::set,
-          symbol.origin.line == 0 ? "" : sources[symbol.origin.file], symbol.origin.line};
+          selection_.module(ref.member).file(symbol.origin), symbol.origin.line};
     }
   }
   read_pragmas("stackcalls", StackMetadata::Source::stackcalls);
@@ -83,8 +82,7 @@ void Analysis::read_pragmas(std::string_view directive, StackMetadata::Source so
       continue;
     const bool has_position = record.arguments.size() > 2;
     declarations_[{*address, Resource::stack_words}] = {
-        pragma.member, &words, source,
-        has_position ? module.text(record, 2) : module.object.sources[record.origin.file],
+        pragma.member, &words, source, has_position ? module.text(record, 2) : module.file(record.origin),
         has_position ? module.number(record, 3) : record.origin.line};
   }
 }

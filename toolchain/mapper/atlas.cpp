@@ -113,7 +113,7 @@ std::string Atlas::position(const Item& item) const {
     }
   }
   const Origin origin = item.fragment->origin;
-  const bool was_compiled = origin.line != 0 && module.object.sources[origin.file].ends_with("(as assembly)");
+  const bool was_compiled = module.file(origin).ends_with("(as assembly)");
   return was_compiled ? module.name : module.position(origin);
 }
 

@@ -29,7 +29,8 @@ const Module& Inputs::add(const std::string& name, Object object) {
         name);
   }
   if (migration::ir_within(object, name))
-    isa::fail("{}: it was compiled for a board with an RV32 core; link it with xcc and the same -target", name);
+    isa::fail("{}: it was compiled for a board with an RV32 core; link it with xcc and the same -target",
+              name);
   const bool is_xs2 = architecture_ == isa::Architecture::xs2;
   if (is_xs2) adapt_to_xs2(object);
   Module& module = modules_.emplace_back(name, std::move(object));

@@ -117,7 +117,7 @@ std::optional<SymbolId> Module::find(std::string_view symbol_name) const {
 }
 
 std::string Module::position(Origin origin) const {
-  return origin.line == 0 ? name : fmt::format("{}:{}", object.sources[origin.file], origin.line);
+  return origin.line == 0 ? name : fmt::format("{}:{}", file(origin), origin.line);
 }
 
 void Module::reject(const Record& record, std::size_t index, std::string_view wanted) const {

@@ -54,6 +54,9 @@ class Module {
 
   const Symbol& symbol(SymbolId id) const { return object.symbols[id]; }
   std::optional<SymbolId> find(std::string_view symbol_name) const;
+  const std::string& file(Origin origin) const {
+    return origin.line == 0 ? name : object.sources[origin.file];
+  }
   std::string position(Origin origin) const;  // file:line
 
   // A record's arguments. Each throws isa::Error, naming the directive, if the argument is of another kind.

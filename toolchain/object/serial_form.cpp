@@ -79,6 +79,7 @@ void fields(auto& io, fragment::Frame& it) {
 void fields(auto& io, Origin& it) {
   io.number(it.file, any_word);
   io.number(it.line, any_word);
+  io.require(it.line == 0 || it.file < io.object.sources.size());
 }
 
 template <typename... Kinds>
