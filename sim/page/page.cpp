@@ -9,6 +9,7 @@
 #include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
 #include "page_template.hpp"
+#include "sim/observe/migration_view.hpp"
 
 namespace sim::page {
 namespace {
@@ -120,12 +121,15 @@ class Writer {
 
   Json events() {
     Json marks = Json::array();
-    for (const Event& event : recording_.events.items()) {
-      const std::string what = fmt::format(
-          "{}: thread {} in {}, with {:#x}", cut(isa::printable(event.name), longest_name), event.thread,
-          run_.tile(event.tile)->view.program().describe(event.pc), fmt::join(event.values, ", "));
-      marks.push_back(mark(event.name == "migration" ? "migration" : "event", event.tile, event.thread,
-                           event.cycle, what));
+    for (const MarkedEvent& event : recording_.events.items()) {
+      std::string what = event.picture;
+      if (what.empty()) {
+        what = fmt::format("{}: thread {} in {}", cut(isa::printable(event.name), longest_name), event.thread,
+                           run_.tile(event.tile)->view.program().describe(event.pc));
+        if (!is_rewrite(event)) what += fmt::format(", with {:#x}", fmt::join(event.values, ", "));
+      }
+      marks.push_back(
+          mark(is_rewrite(event) ? "migration" : "event", event.tile, event.thread, event.cycle, what));
     }
     return marks;
   }

@@ -1,11 +1,12 @@
 #include "sim/page/recording.hpp"
 
 #include "isa/rv32/instruction.hpp"
+#include "sim/observe/migration_view.hpp"
 
 namespace sim::page {
 namespace {
 
-constexpr std::size_t longest_line = 300;
+constexpr std::size_t longest_line = 300, most_pictures = 20;
 
 std::optional<Address> annotated_stack(const Run::LoadedTile& tile, const Notice& notice) {
   const auto found = tile.annotations.find(notice.pc);
@@ -67,7 +68,10 @@ void Recording::on_notice(unsigned tile, const Notice& notice) {
 }
 
 void Recording::on_event(const Event& event) {
-  if (stretch.holds(board_cycle(event.tile, event.cycle))) events.add(event);
+  if (!stretch.holds(board_cycle(event.tile, event.cycle))) return;
+  const bool is_pictured = is_rewrite(event) && pictures_ < most_pictures;
+  pictures_ += is_pictured;
+  events.add({event, is_pictured ? migration_text(run_.tile(event.tile)->view, event) : ""});
 }
 
 void Recording::place_output(const ConsoleOutput& written, Cycle cycle) {

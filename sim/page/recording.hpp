@@ -26,6 +26,10 @@ struct LoggedSlot {
   std::uint16_t image;  // how many the tile had been given
 };
 
+struct MarkedEvent : Event {
+  std::string picture;  // of the two stacks, for the first few migrations
+};
+
 struct OutputLine {
   Cycle cycle{};  // in which it began
   bool is_error = false;
@@ -49,7 +53,7 @@ class Recording : private RunListener {
   Waveforms waveforms;
   CallTree calls;
   Ends<LoggedSlot> slots{100'000};
-  Ends<Event> events{500};
+  Ends<MarkedEvent> events{500};
   Ends<OutputLine> output{500};
 
  private:
@@ -80,6 +84,7 @@ class Recording : private RunListener {
   std::deque<TileRecorder> recorders_;
   std::optional<ConsoleOutput> unplaced_output_;
   std::optional<OutputLine> line_;
+  unsigned pictures_ = 0;
 };
 
 }  // namespace sim::page
