@@ -47,8 +47,9 @@ function(xsim_guest_assembly variable)
     set(arg_DEPENDS ${public} ${private})
   endif()
   if(CMAKE_CXX_COMPILER_LAUNCHER)
-    # Otherwise ccache knows clang's plugin by its date, which differs in every build tree.
-    string(JOIN , launcher env CCACHE_COMPILERCHECK=content ${CMAKE_CXX_COMPILER_LAUNCHER})
+    # Otherwise ccache knows clang's plugins by their dates and paths, which differ in every build tree.
+    string(JOIN , launcher env CCACHE_COMPILERCHECK=content CCACHE_IGNOREOPTIONS=-fpass-plugin=*
+           CCACHE_EXTRAFILES=$<TARGET_FILE:xcc_corrections> ${CMAKE_CXX_COMPILER_LAUNCHER})
     list(APPEND arg_FLAGS -wrapper ${launcher})
   endif()
   list(TRANSFORM arg_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
@@ -62,7 +63,7 @@ function(xsim_guest_assembly variable)
     add_custom_command(
       OUTPUT ${outputs}
       COMMAND xcc ${action} -gline-tables-only ${arg_FLAGS} ${batch}
-      DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp xcc_plugin
+      DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp xcc_plugin xcc_corrections
       WORKING_DIRECTORY ${folder}
       COMMENT "Compiling guest code from ${leader} on"
       VERBATIM)

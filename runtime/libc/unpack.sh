@@ -25,6 +25,9 @@ for flag in RDONLY=0x1 WRONLY=0x2 RDWR=0x4 CREAT=0x100 TRUNC=0x200 EXCL=0x400 AP
 done
 sed -i '/^#define O_APPEND/a #define O_BINARY 0x8000' include/sys/_default_fcntl.h
 
+# A guest can reach only the working directory, so that is where `tmpnam` and `tmpfile` put their files.
+sed -i -E 's|^(#define P_tmpdir\s+)"/tmp"|\1"."|' include/stdio.h
+
 # The mapper can bound a stack exactly only through direct calls. Every stream is a file and the locale is always
 # "C", so the library's function pointers can each have only one value.
 sed -i -E 's/fp->_(read|write|seek|close) \(/__s\1 (/; s/\bseekfn \(ptr/__sseek (ptr/' stdio/*.c

@@ -50,12 +50,16 @@ csmith_seeds() {
 # csmith_program SEED: writes program.c, and the host's output as `expected`.
 csmith_program() { generate "$1" && cp "$generated/$1/"{program.c,expected} .; }
 
+# within SECONDS COMMAND...: the limit is on CPU time, so a busy machine gets the same verdicts. clang never
+# finishes a few programs.
+within() (ulimit -t "$1" && "${@:2}")
+
 # build_and_run FLAG... SOURCE: prints a verdict, and leaves the program's output in `actual`.
 build_and_run() {
   local target=-target=XS1-L-LARGE
-  if ! timeout 300 xcc $target -w "$@" -o program.xe >&2; then
-    timeout 300 xcc $target -w "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
-  elif timeout 600 xsim --max-cycles 20000000000 program.xe >actual; then
+  if ! within 30 xcc $target -w "$@" -o program.xe >&2; then
+    within 30 xcc $target -w "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
+  elif within 120 xsim --max-cycles 20000000000 program.xe >actual; then
     echo passed
   else
     echo run-failed

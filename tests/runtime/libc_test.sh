@@ -50,6 +50,9 @@ static void files(void) {
   printf("%d\n", !fopen("moved.txt", "wx") && errno == EEXIST);
   printf("%d\n", remove("moved.txt"));
   printf("%d\n", !fopen("moved.txt", "r") && errno == ENOENT);
+  file = tmpfile();
+  fputs("kept", file), rewind(file);
+  puts(fgets(line, sizeof line, file));
   int first, second;
   if (scanf("%d %d", &first, &second) == 2) printf("sum %d\n", first + second);
 }

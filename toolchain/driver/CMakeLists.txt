@@ -2,5 +2,5 @@ xsim_library(toolchain_driver toolchain_xc toolchain_mapper toolchain_assembler 
 
 add_executable(xcc main.cpp)
 target_link_libraries(xcc PRIVATE toolchain_driver)
-add_dependencies(xcc xcc_plugin)
+add_dependencies(xcc xcc_plugin xcc_corrections)
 install(TARGETS xcc)

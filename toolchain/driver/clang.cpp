@@ -24,7 +24,8 @@ Arguments default_flags(const Job& job) {
                   "-Wno-unknown-warning-option",
                   "-Wno-atomic-alignment",
                   "-Xclang",
-                  "-fno-use-init-array"};
+                  "-fno-use-init-array",
+                  "-fpass-plugin=" + job.guest_folder + "/xcc_corrections.so"};
 
   const bool is_xs2 = job.board.tiles.front().chip.architecture == isa::Architecture::xs2;
   flags.emplace_back(is_xs2 ? "-D__XS2A__" : "-D__XS1B__");

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Each construct that clang's XCore back end gets wrong is right with xcc.
+source "$(dirname "$0")/../../support/common.sh"
+
+cat >faults.c <<'EOF'
+#include <string.h>
+
+struct __attribute__((packed)) Header { int first, second; };
+int packed_member(void) {
+  __attribute__((aligned(4))) struct Header header = {1, 2};
+  return header.second != 2;
+}
+
+int short_comparison(void) {
+  int words[2] = {1, 2}, wanted = 2;
+  return memcmp(&words[1], &wanted, 4) != 0;
+}
+
+struct Colour { char red, green, blue; };
+__attribute__((noinline)) int sum(struct Colour colour) { return colour.red + colour.green + colour.blue; }
+int odd_argument(void) {
+  static struct Colour colours[] = {{1, 2, 3}, {4, 5, 6}};
+  return sum(colours[1]) != 15;
+}
+
+typedef char Vector __attribute__((vector_size(4)));
+__attribute__((noinline)) int second(Vector in_registers, Vector on_stack) { return on_stack[1]; }
+int vector_argument(void) { return second((Vector){1, 2, 3, 4}, (Vector){5, 6, 7, 8}) != 6; }
+
+int main(void) { return FAULT(); }
+EOF
+for fault in packed_member short_comparison odd_argument vector_argument; do
+  for level in -O0 -O2; do
+    xcc $level -DFAULT=$fault faults.c
+    xsim a.xe
+  done
+  clang-14 --target=xcore -S -fno-addrsig -isystem "$build/lib/xsim/include/libc" -DFAULT=$fault faults.c
+  xcc faults.s
+  fails xsim a.xe
+done

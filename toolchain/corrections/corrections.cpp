@@ -1,0 +1,92 @@
+// LLVM 14's XCore back end turns some correct programs into wrong code. xcc has clang load this pass, which
+// runs after the optimiser, and rewrites each such construct as one that the back end gets right.
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+namespace toolchain::corrections {
+namespace {
+
+using namespace llvm;
+
+const Align word(4);
+
+// When a load that may be misaligned turns out to be a whole number of words past an aligned address, the
+// back end forgets that number. So every member of a packed local reads as its first. It leaves volatile
+// loads alone.
+void keep_offset(LoadInst& load, const DataLayout& layout) {
+  if (load.getAlign() < word && layout.getTypeStoreSize(load.getType()) >= 4) load.setVolatile(true);
+}
+
+// A short copy becomes such loads.
+void keep_offset(MemTransferInst& copy) {
+  if (copy.getSourceAlign().valueOrOne() < word && isa<ConstantInt>(copy.getLength())) {
+    copy.setVolatile(ConstantInt::getTrue(copy.getContext()));
+  }
+}
+
+// So does a short comparison.
+void keep_offset(CallBase& call) {
+  const StringRef name = call.getCalledOperand()->stripPointerCasts()->getName();
+  if (name == "memcmp" || name == "bcmp") call.addFnAttr(Attribute::NoBuiltin);
+}
+
+// A vector comes on the stack with a word for each element. If it goes straight into a variable, the back end
+// takes those words to be the variable.
+void unpack_vectors(Function& function) {
+  for (Argument& argument : function.args()) {
+    if (!argument.getType()->isVectorTy() || argument.use_empty()) continue;
+    Value* copy = IRBuilder<>(&*inst_begin(function)).CreateFreeze(&argument);
+    argument.replaceUsesWithIf(copy, [&](const Use& use) { return use.getUser() != copy; });
+  }
+}
+
+// A callee copies a structure that is passed by value with word loads, wherever the caller says that it is.
+void align_arguments(CallBase& call, const DataLayout& layout) {
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    Value* source = call.getArgOperand(index);
+    if (!call.isByValArgument(index) || source->getPointerAlignment(layout) >= word) continue;
+    if (call.getParamAlign(index).valueOrOne() >= word) continue;
+
+    Type* type = call.getParamByValType(index);
+    AllocaInst* copy = IRBuilder<>(&*inst_begin(call.getFunction())).CreateAlloca(type);
+    copy->setAlignment(std::max(word, copy->getAlign()));
+    IRBuilder<>(&call).CreateMemCpy(copy, word, source, Align(1), layout.getTypeAllocSize(type), true);
+    call.setArgOperand(index, copy);
+    if (auto* plain = dyn_cast<CallInst>(&call)) plain->setTailCall(false);
+  }
+}
+
+struct Corrections : PassInfoMixin<Corrections> {
+  static bool isRequired() { return true; }
+
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+    const DataLayout& layout = module.getDataLayout();
+    for (Function& function : module) {
+      unpack_vectors(function);
+      for (Instruction& instruction : instructions(function)) {
+        if (auto* load = dyn_cast<LoadInst>(&instruction)) keep_offset(*load, layout);
+        if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) keep_offset(*copy);
+        if (auto* call = dyn_cast<CallBase>(&instruction)) {
+          keep_offset(*call);
+          align_arguments(*call, layout);
+        }
+      }
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+void add_to(PassBuilder& builder) {
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(Corrections()); });
+}
+
+}  // namespace
+}  // namespace toolchain::corrections
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "xcc corrections", "1", toolchain::corrections::add_to};
+}
