@@ -36,19 +36,25 @@ _Complex double __muldc3(double a, double b, double c, double d) {
   return z;
 }
 
-// Smith's method, which divides by the larger part first so that nothing overflows on the way.
+// Smith's method, which divides by the larger part first so that nothing overflows on the way. |c| >= |d|.
+// Scaling all four parts alike changes no quotient, and keeps the bits that would be lost at either end of
+// the range.
 static _Complex double smith(double a, double b, double c, double d) {
-  if (__builtin_fabs(c) < __builtin_fabs(d)) {
-    const double ratio = c / d, size = c * ratio + d;
-    return pair((a * ratio + b) / size, (b * ratio - a) / size);
-  }
+  const double least = __DBL_MIN__, boost = 1 / __DBL_EPSILON__, roomy = __DBL_MAX__ / 2 / boost;
+  const double size_a = __builtin_fabs(a), size_b = __builtin_fabs(b), size_c = __builtin_fabs(c);
+  const int has_room = size_a < roomy && size_b < roomy && size_c < roomy;
+  const int is_faint = size_a < least || size_b < least || size_c < 1 / boost;
+  const double scale = size_c >= __DBL_MAX__ / 2 ? 0.5 : is_faint && has_room ? boost : 1;
+  a *= scale, b *= scale, c *= scale, d *= scale;
+
   const double ratio = d / c, size = d * ratio + c;
-  return pair((b * ratio + a) / size, (b - a * ratio) / size);
+  if (__builtin_fabs(ratio) > least || d == 0) return pair((b * ratio + a) / size, (b - a * ratio) / size);
+  return pair((d * (b / c) + a) / size, (b - d * (a / c)) / size);
 }
 
 // (a + bi) / (c + di)
 _Complex double __divdc3(double a, double b, double c, double d) {
-  const _Complex double z = smith(a, b, c, d);
+  const _Complex double z = __builtin_fabs(c) < __builtin_fabs(d) ? smith(b, -a, d, -c) : smith(a, b, c, d);
   if (!is_lost(z)) return z;
   const double infinity = __builtin_inf();
   if (c == 0 && d == 0) return pair(__builtin_copysign(infinity, c) * a, __builtin_copysign(infinity, c) * b);

@@ -46,3 +46,19 @@ int64_t __mulodi4(int64_t a, int64_t b, int* overflow) {
   *overflow = b != 0 && magnitude(a) > __udivdi3(largest, magnitude(b));
   return (uint64_t)a * (uint64_t)b;
 }
+
+// C has no 128-bit type on this target, but a check for overflow can need one. A vector is passed the same
+// way.
+typedef uint32_t Wide128 __attribute__((vector_size(16)));
+
+Wide128 __multi3(Wide128 a, Wide128 b) {
+  Wide128 product = {0};
+  for (int i = 0; i < 4; ++i) {
+    uint64_t carry = 0;
+    for (int j = 0; i + j < 4; ++j, carry >>= 32) {
+      carry += (uint64_t)a[i] * b[j] + product[i + j];
+      product[i + j] = carry;
+    }
+  }
+  return product;
+}

@@ -58,7 +58,7 @@ int main(void) {
     FLOATING(float, f, g)
     SHOW((float)d) SHOW((double)f)
     SHOW(n << m % 64) SHOW(n >> m % 64) SHOW(sn >> m % 64) SHOW(n * m)
-    SHOW(__builtin_mul_overflow(sn, sm, &product))
+    SHOW(__builtin_mul_overflow(sn, sm, &product)) SHOW(__builtin_mul_overflow(n, sm, &product)) SHOW(product)
     if (m) { SHOW(n / m) SHOW(n % m) }
     if (sm && sm != -1) { SHOW(sn / sm) SHOW(sn % sm) }
   }
