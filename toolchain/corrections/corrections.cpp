@@ -59,11 +59,19 @@ void align_arguments(CallBase& call, const DataLayout& layout) {
   }
 }
 
+// A global is reached by an offset in words. The back end aligns it for that unless it names a section, and
+// clang names one for every exported constant.
+void align_global(GlobalVariable& global, const DataLayout& layout) {
+  if (global.isDeclaration() || !global.hasSection() || global.getName().startswith("llvm.")) return;
+  global.setAlignment(std::max(word, layout.getPreferredAlign(&global)));
+}
+
 struct Corrections : PassInfoMixin<Corrections> {
   static bool isRequired() { return true; }
 
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
     const DataLayout& layout = module.getDataLayout();
+    for (GlobalVariable& global : module.globals()) align_global(global, layout);
     for (Function& function : module) {
       unpack_vectors(function);
       for (Instruction& instruction : instructions(function)) {

@@ -38,3 +38,7 @@ for fault in packed_member short_comparison odd_argument vector_argument; do
   xcc faults.s
   fails xsim a.xe
 done
+
+echo 'const char a[] = "hello", b[] = "there"; int main(int n) { return a[n] != b[n + 1]; }' >constants.c
+xcc -w constants.c
+xsim a.xe
