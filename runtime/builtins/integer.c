@@ -47,6 +47,7 @@ int64_t __mulodi4(int64_t a, int64_t b, int* overflow) {
   return (uint64_t)a * (uint64_t)b;
 }
 
+#ifdef __xcore__
 // C has no 128-bit type on this target, but a check for overflow can need one. A vector is passed the same
 // way.
 typedef uint32_t Wide128 __attribute__((vector_size(16)));
@@ -62,3 +63,4 @@ Wide128 __multi3(Wide128 a, Wide128 b) {
   }
   return product;
 }
+#endif
