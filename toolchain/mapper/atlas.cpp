@@ -100,21 +100,39 @@ std::string Atlas::position(Address address) const {
 }
 
 // The compiler gives line 0 to code that it has merged, and the row before is then the best guess.
+std::optional<std::string> Atlas::line_of(const Item& item, const OutputSection& section) const {
+  const std::map<std::uint32_t, LineFile>& files = selection_.module(item.member).object.line_files;
+  const auto end = std::ranges::upper_bound(section.items, item.address, {}, &Item::address);
+  for (auto before = std::reverse_iterator(end); before != section.items.rend(); ++before) {
+    if (before->member != item.member || before->fragment->as<fragment::BlockTop>()) break;
+    const auto* row = before->fragment->as<fragment::Line>();
+    if (row == nullptr || row->line == 0 || !files.contains(row->file)) continue;
+    return fmt::format("{}:{}", as_typed(files.at(row->file).name), row->line);
+  }
+  return std::nullopt;
+}
+
+// The routine that is generated for an XC `par` has no lines, and stands for the statement that calls it.
+std::optional<std::string> Atlas::line_of_caller(const Item& item, const OutputSection& section) const {
+  const Located* routine = symbol_before(item.address);
+  if (routine == nullptr || selection_.module(item.member).object.line_files.empty()) return std::nullopt;
+  const auto call = std::ranges::find_if(section.items, [&](const Item& other) {
+    const auto* code = other.fragment->as<fragment::Code>();
+    return code != nullptr && other.member == routine->ref.member &&
+           code->operand.as_symbol() == routine->ref.symbol;
+  });
+  return call == section.items.end() ? std::nullopt : line_of(*call, section);
+}
+
 std::string Atlas::position(const Item& item) const {
-  const Module& module = selection_.module(item.member);
   const OutputSection* section = section_at(layout_, item.address);
   if (section != nullptr && section->executable()) {
-    const auto end = std::ranges::upper_bound(section->items, item.address, {}, &Item::address);
-    for (auto before = std::reverse_iterator(end); before != section->items.rend(); ++before) {
-      if (before->member != item.member || before->fragment->as<fragment::BlockTop>()) break;
-      const auto* row = before->fragment->as<fragment::Line>();
-      if (row == nullptr || row->line == 0 || !module.object.line_files.contains(row->file)) continue;
-      return fmt::format("{}:{}", as_typed(module.object.line_files.at(row->file).name), row->line);
-    }
+    if (const auto line = line_of(item, *section)) return *line;
+    if (const auto line = line_of_caller(item, *section)) return *line;
   }
+  const Module& module = selection_.module(item.member);
   const Origin origin = item.fragment->origin;
-  const bool was_compiled = module.file(origin).ends_with("(as assembly)");
-  return was_compiled ? module.name : module.position(origin);
+  return module.file(origin).ends_with("(as assembly)") ? module.name : module.position(origin);
 }
 
 }  // namespace toolchain::mapper

@@ -35,6 +35,9 @@ class Atlas {
   std::string position(const Item& item) const;
 
  private:
+  std::optional<std::string> line_of(const Item& item, const OutputSection& section) const;
+  std::optional<std::string> line_of_caller(const Item& item, const OutputSection& section) const;
+
   const Selection& selection_;
   const Layout& layout_;
   std::vector<Located> code_symbols_;

@@ -5,7 +5,7 @@
 //   PAR_FUNCS(PFUNC(f, &x), PFUNC(g, &y));          for any `void f(void*)`, with no declaration
 //
 // The first job runs on the calling thread, and each of the others on a new one. The statement ends when all
-// have returned. The children's stacks lie in the caller's frame, and the mapper gives each just what it needs.
+// have returned. The children's stacks lie in the caller's frame, and the mapper sizes them.
 #pragma once
 
 // clang-format off

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# shellcheck disable=SC2016 # the messages hold backquotes
 # Where the instructions alone give no bound: recursion, alloca, pragmas, and calls through pointers.
 source "$(dirname "$0")/../../support/common.sh"
 
@@ -88,6 +89,17 @@ void job(void* p) { if (p) PAR_FUNCS(PFUNC(rest, 0), PFUNC(job, 0)); }
 END
 has err 'job starts job at job.c:3'
 has err '#pragma stackfunction'
+
+cat >par.xc <<'END'
+int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+int main(void) {
+  par { fib(3); fib(4); }
+  return 0;
+}
+END
+fails xcc par.xc
+has err 'par.xc:3: cannot size the stack of'
+has err 'before fib (par.xc:1)'
 
 # The last stack needs no bound.
 echo "$recursive int main(void) { job(0); }" | xcc -x c - -report >report

@@ -2,8 +2,8 @@
 # The mapper as a linker: symbols, archives, dropping, encodings, debug information and bad input.
 source "$(dirname "$0")/../../support/common.sh"
 
-status_of() { xsim --max-cycles 1000000 "${1:-a.xe}" && echo 0 || echo $?; }
-image() { xobjdump --split "${1:-a.xe}" >/dev/null && ls image_n0c0*.elf; }
+status_of() { xsim --max-cycles 1000000 a.xe && echo 0 || echo $?; }
+image() { xobjdump --split a.xe >/dev/null && ls image_n0c0*.elf; }
 symbols() { llvm-nm-14 "$(image)" >symbols; }
 
 # What nothing uses is dropped, and may use what does not exist.
