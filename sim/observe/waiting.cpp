@@ -28,10 +28,14 @@ int evidence_of_use(const CheckedTile& tile, unsigned number, unsigned end) {
     return 5;
   if (state.channels.ends[end].user == number) return 4;
   if (t.instructions == 0 || t.wait.reason == WaitReason::slaves) return 0;
-  if (std::count(t.r.begin(), t.r.begin() + Context::cp, raw(id)) != 0) return t.in_use ? 3 : 1;
+  // A master still has copies of the ends that it allocated for its slaves.
+  const bool is_master = std::ranges::any_of(state.synchronisers, [&](const Synchroniser& sync) {
+    return sync.slaves != 0 && sync.master == number;
+  });
+  if (std::count(t.r.begin(), t.r.begin() + Context::cp, raw(id)) != 0) return t.in_use && !is_master ? 3 : 1;
   if (const Stack* stack = tile.stacks->stack_of(number)) {
     for (Address word{t.r[Context::sp]}; word <= stack->top && state.memory.contains(word); word += 4) {
-      if (state.memory.word(word) == raw(id)) return 2;
+      if (state.memory.word(word) == raw(id)) return is_master ? 1 : 2;
     }
   }
   return 0;
