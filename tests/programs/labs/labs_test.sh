@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Each lab's starter builds but fails its check, and its solution passes.
+source "$(dirname "$0")/../../support/common.sh"
+
+for folder in "$root"/programs/labs/[1-9]-*; do
+  lab=${folder##*/}
+  lab=${lab%%-*}
+  xmark start "$lab" "lab$lab" >/dev/null
+  has "lab$lab/README.md" "xmark check $lab"
+  fails xmark check "$lab" "lab$lab"
+  has out FAIL
+  lacks out "does not build"
+  lacks out "xsim failed"
+
+  cp "$folder"/solution/* "lab$lab"
+  (cd "lab$lab" && xmark check "$lab") >out || die "the solution of lab $lab fails:"$'\n'"$(cat out)"
+done
+
+# Lab 5 has the student draw the ring from the deadlock report.
+xmark start 5 ring >/dev/null
+xcc -O2 -DRING ring/*.xc -o ring.xe
+fails xsim ring.xe
+same "$(grep -oP 'could come from thread \K.' err | xargs)" "1 2 3 0"
