@@ -1,1 +1,2 @@
 xsim_subfolders()
+install(DIRECTORY examples DESTINATION share/xsim)
