@@ -108,6 +108,21 @@ TEST_CASE("nor on XS2, with dual issue and priorities") {
   }
 }
 
+TEST_CASE("the programs for XS2 reach both issue modes and high priority") {
+  unsigned dual = 0, high = 0;
+  for (unsigned seed = 0; seed < 16; ++seed) {
+    Machine machine(tests::random_program(chip_of(isa::Family::xs2), seed, max_threads), EngineKind::fast);
+    machine.run(Cycle{20'000});
+    for (const Thread& t : machine.tile.threads) {
+      dual += t.dual_issue;
+      high += (t.sr & status::hipri) != 0;
+    }
+  }
+  CHECK(dual > 32);
+  CHECK(dual < 120);
+  CHECK(high > 0);
+}
+
 TEST_CASE("a steady state ends in the cycle in which something disturbs it") {
   using enum tests::Surprise;
   const auto surprise =
