@@ -10,6 +10,6 @@ for ((student = 0; student < ${1:-200}; student++)); do
   if ((student % 4)); then part=solution; else part=starter; fi
   cp -r "../labs/2-pipeline/$part" "$class/$student"
 done
-TIMEFORMAT="%R s on $(nproc) cores; processor time %U s user and %S s system"
+TIMEFORMAT="%R s on $(nproc) cores"
 time xmark class 2 "$class" -o "$class/marks.csv"
 sed 1d "$class/marks.csv" | cut -d, -f2,3 | sort | uniq -c | awk -F '[ ,]+' '{ print $2 " got " $3 " of " $4 }'

@@ -36,10 +36,12 @@ def verdict:
   + (.require | map("if (\(.that)) | not then \(.else | gsub("\n"; " ") | tojson) else ") | add // "")
   + "\"\"" + (.require | map(" end") | add // "") + ")";
 
-def as_function($number):
+# Cases that build in the same way share a `build_number`.
+def as_function($number; $builds):
   "case_\($number)() {",
   @sh "  name=\(.name) marks=\(.marks) cycles=\(.cycles) seconds=\(.seconds) megabytes=\(.megabytes)",
   @sh "  build=(\(.build)) arguments=(\(.arguments)) stdin=\(.stdin // "/dev/null")",
+  @sh "  build_number=\(.build as $build | $builds | index([$build]))",
   @sh "  options=(\(.options + if .buttons then ["--buttons", .buttons] else [] end))",
   @sh "  stop=\(.stop) exit_status=\(.status) stdout=\(.stdout // "")",
   @sh "  outputs=(\(.outputs)) expected_folder=\(expected_folder) verdict=\(verdict)",
@@ -57,4 +59,4 @@ if length == 1 and (.[0] | type == "object") then .[0] else error("it must hold 
 | [.cases[] | defaults + $common + . + $overrides | checked_case] as $cases
 | @sh "files=(\(.files)) names=(\($cases | map(.name))) needed=(\([$cases[] | needed]))",
   @sh "rules=(\([$cases[].require[].that] | unique))",
-  ($cases | to_entries[] | .key as $number | .value | as_function($number))
+  ($cases | to_entries[] | .key as $number | .value | as_function($number; $cases | map(.build)))

@@ -45,11 +45,17 @@ first_lines() { head -c 4000 "$1" | head -n 14 | tr -d '\000-\010\013-\037'; }
 # Cases in a row that build the same way share the executable, or the failure.
 build_program() {
   local word words=() status=0
-  if [[ ${build[*]@Q} != "${built-}" ]]; then
-    built=${build[*]@Q}
+  if [[ $build_number != "${built-}" ]]; then
+    built=$build_number
     for word in "${build[@]}"; do
-      # shellcheck disable=SC2206  # a pattern
-      if [[ $word == '*'* ]]; then words+=(./$word); else words+=("$word"); fi
+      if [[ $word == '*'* ]]; then
+        # shellcheck disable=SC2206  # a pattern
+        words+=(./$word)
+      elif [[ -f .objects/$built/$word.o ]]; then
+        words+=(".objects/$built/$word.o")
+      else
+        words+=("$word")
+      fi
     done
     TMPDIR=$scratch limited "${confinement[@]}" xcc "${words[@]}" -o ../program.xe </dev/null >/dev/null || status=$?
     if ((status)); then

@@ -4,7 +4,7 @@
 # A class is copied to a scratch folder under plain numbers, and GNU parallel runs one job for each number, here
 # or on other machines. So a student's choice of names never reaches a command line, and a job that goes wrong
 # takes no other with it.
-# shellcheck disable=SC2154  # plan.jq sets `files`, `names`, `needed` and `rules`
+# shellcheck disable=SC2154  # plan.jq sets the variables of a lab and its cases
 set -euo pipefail
 shopt -s nullglob
 export LC_ALL=C
@@ -78,6 +78,24 @@ stage_lab() {
     jq "$name" </dev/null 2>/dev/null || die "$lab/marking.json: '$name' is not a jq expression"
   done
 }
+
+# A supplied source is the same for a whole class, so it is compiled once, into supplied/.objects. One that includes
+# a student's file fails here, and is left to each build.
+compile_supplied() (
+  cd "$scratch/lab/supplied"
+  for number in "${!names[@]}"; do
+    "case_$number"
+    ((build_number == number)) || continue
+    mkdir -p ".objects/$number"
+    flags=() sources=()
+    for word in "${build[@]}"; do
+      if [[ $word =~ \.(c|xc|S|s)$ ]]; then sources+=("$word"); else flags+=("$word"); fi
+    done
+    for word in "${sources[@]}"; do
+      [[ ! -f $word ]] || xcc "${flags[@]}" -c "$word" -o ".objects/$number/$word.o" 2>/dev/null || true
+    done
+  done
+)
 
 # stage_submission FROM TO copies the files that the lab asks for. Students nest folders, so each is the one of
 # its name that is nearest the top. Links are not followed.
@@ -166,6 +184,7 @@ class() {
   ((${#submissions[@]})) || die "$1 holds no submissions"
   [[ -n $unconfined$hosts ]] || confine_builds
   stage_lab
+  compile_supplied
   for number in "${!submissions[@]}"; do
     stage_submission "${submissions[number]}" "$scratch/$((number + 1))" || true
   done

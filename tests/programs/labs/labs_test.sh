@@ -16,6 +16,12 @@ for folder in "$root"/programs/labs/[1-9]-*; do
   (cd "lab$lab" && xmark check "$lab") >out || die "the solution of lab $lab fails:"$'\n'"$(cat out)"
 done
 
+# A class gets the same marks and cycles, though its supplied code is compiled apart.
+mkdir class
+cp -r lab2 class/right
+xmark class 2 class >marks.csv
+has marks.csv "\"right\",4,4,$(xmark check 2 lab2 | sed -n 's/^pass.*(\(.*\) cycles)/1,\1,/p' | tr -d '\n')\"\""
+
 # Lab 5 has the student draw the ring from the deadlock report.
 xmark start 5 ring >/dev/null
 xcc -O2 -DRING ring/*.xc -o ring.xe
