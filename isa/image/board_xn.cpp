@@ -185,7 +185,7 @@ class XnReader {
     const std::string name = lower_case(xml_.text(end, "Link"));
     if (!name.starts_with('x')) return xml_.to_number(end, name);
     const std::size_t letter = std::string_view("cdabghef").find(name.back());
-    if (letter == std::string_view::npos && name.starts_with("xl"))
+    if (name.starts_with("xl") && name.back() >= '0' && name.back() <= '9')
       return xml_.to_number(end, name.substr(2));
     const bool names_tile = name.size() == 4 && name[1] >= '0' && name[1] <= '9' && name[2] == 'l';
     if (letter == std::string_view::npos || !(names_tile || (name.size() == 3 && name[1] == 'l'))) {

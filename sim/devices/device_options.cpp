@@ -56,6 +56,8 @@ void add_loopback(std::vector<LoopbackEnd>& ends, const std::string& arguments) 
     } else if (*word == "-pin") {
       words.expect("a package");
       ends.push_back({"", words.expect("a pin")});
+    } else if (*word == "-xe") {
+      words.expect("a file");
     } else {
       isa::fail("LoopbackPort: '{}' is neither -port TILE PORT WIDTH OFFSET nor -pin PACKAGE PIN", *word);
     }
@@ -94,7 +96,6 @@ WaveformOptions parse_waveform_options(const std::string& arguments) {
       isa::fail("--vcd-tracing: '{}' is not one of {}", *word, known);
     }
   }
-  if (options.path.empty()) isa::fail("--vcd-tracing: -o needs the name of a file");
 
   const auto is_silent = [](const WaveformOptions::TileSignals& tile) { return tile.signals == Signals{}; };
   if (!options.pads && std::ranges::all_of(options.tiles, is_silent)) {

@@ -20,7 +20,7 @@ struct WaveformOptions {
     Signals signals;
   };
 
-  std::string path = "trace.vcd";
+  std::string path;  // the standard output, if empty
   bool pads = false;
   std::vector<TileSignals> tiles;
 };

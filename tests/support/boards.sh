@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # For black-box tests of pins and links.
-# shellcheck source=common.sh
+# shellcheck source=tests/support/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # build NAME [XCC-ARGUMENT...]: builds NAME.xe from the C on the standard input, with the usual headers.

@@ -93,8 +93,11 @@ int main(void) {
 }
 EOF
 run --plugin LoopbackPort.dll '-port tile[2] XS1_PORT_8B 3 5 -port tile[0] XS1_PORT_4A 3 1' \
-  --plugin LoopbackPort.so '-pin 0 X2D16 -pin 0 X0D02' across.xe
+  --plugin LoopbackPort.so '-xe across.xe -pin 0 X2D16 -pin 0 X0D02' across.xe
 same "$(<out)" 9
+xsim --vcd-tracing '-core stdcore[2] -ports' across.xe >printed.vcd 2>/dev/null || true
+same "$(changes 'tile[2]_XS1_PORT_8B' printed.vcd | cut -d' ' -f2)" 10011100
+
 bad_loopback() {
   fails xsim --plugin LoopbackPort.dll "$1" across.xe
   has err "$2"

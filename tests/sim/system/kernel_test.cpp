@@ -90,6 +90,11 @@ TEST_CASE("a tile keeps the kernel's time, and meets it only when it must") {
   Neighbour neighbour("neighbour", simulation.system().tile(0));
   neighbour.pin(simulation.system().pin("XS1_PORT_1A"));
 
+  // A bench may start the kernel itself, and then the board keeps in step.
+  sc_start(500 * cycle);
+  CHECK(simulation.tile(0).now <= Cycle{500});
+  const auto deltas = sc_delta_count();
+
   CHECK(simulation.run_until(Cycle{1001}) == Simulation::Outcome::reached);
   CHECK(sc_time_stamp() == 1001 * cycle);
   CHECK(simulation.tile(0).now == Cycle{1001});
@@ -107,5 +112,5 @@ TEST_CASE("a tile keeps the kernel's time, and meets it only when it must") {
   CHECK(raw(simulation.now()) > raised);
   CHECK(raw(simulation.now()) < raised + 20);
   CHECK(sc_time_stamp() == static_cast<double>(raw(simulation.now())) * cycle);
-  CHECK(sc_delta_count() < 20);
+  CHECK(sc_delta_count() - deltas < 20);
 }

@@ -153,6 +153,54 @@ same "$(sed -E 's/cycle [0-9]+/cycle N/' err)" \
   "xsim: warning: cycle N: a packet for 0x0002c30c has no route at the switch of node 0, and is dropped
 xsim: warning: cycle N: a packet for 0x0001c30c has no route at the switch of node 0, and is dropped"
 
+# In an executable from XMOS's tools the switches start as after reset, and the program numbers the nodes and
+# switches the links on. One of ours passes for that without the mark in its configuration, as version 1.
+build cold fast.xn <<'EOF'
+TILE_CHANNEL(to, 0, from, 1);
+static void set_up(unsigned id, unsigned link) {
+  xassert(get_local_tile_id() == 0);
+  write_sswitch_reg_no_ack(0, XS1_SSWITCH_NODE_ID_NUM, id);
+  delay_ticks(10);
+  write_sswitch_reg(id, XS1_SSWITCH_XLINK_0_NUM + link, 0xc1000800);
+  for (unsigned state = 0; (state & 1 << 25) == 0;) read_sswitch_reg(id, XS1_SSWITCH_XLINK_0_NUM + link, &state);
+}
+static void late(void) { delay_ticks(5000), set_up(1, 1), printint(chan_in_word(from)); }
+ON_TILE(1, late);
+int main(void) { return set_up(0, 0), chan_out_word(to, 42), 0; }
+EOF
+LC_ALL=C sed -i 's/detailsVersion/withoutDetails/; 1s/^XMOS\x02/XMOS\x01/' cold.xe
+run cold.xe
+same "$(cat out err)" 42
+
+# Tiles with different clocks, threads in fast mode, and events from a link.
+sed "s/Id='1'/& SystemFrequency='500MHz'/; s/NodeId='1' SystemFrequency='500MHz'/NodeId='1'/" slow.xn >mixed.xn
+build mixed mixed.xn <<'EOF'
+TILE_CHANNEL(left_out, 0, left_in, 1);
+TILE_CHANNEL(right_out, 2, right_in, 1);
+static void send(chanend_t end) {
+  set_core_fast_mode_on();
+  for (unsigned i = 1; i <= 30; ++i) chanend_out_word(end, i);
+}
+static void left(void) { send(left_out); }
+static void right(void) { send(right_out); }
+static void middle(void) {
+  unsigned sum = 0;
+  delay_ticks(2000);
+  SELECT_RES(CASE_THEN(left_in, from_left), CASE_THEN(right_in, from_right)) {
+  from_left:
+    if ((sum += chanend_in_word(left_in)) == 930) break;
+    continue;
+  from_right:
+    if ((sum += chanend_in_word(right_in)) == 930) break;
+    continue;
+  }
+}
+ON_TILE(0, left);
+ON_TILE(1, middle);
+ON_TILE(2, right);
+EOF
+run mixed.xe
+
 # One tile's exit stops the others in that cycle, however far they could have run, and output comes in order of time.
 build race -target=XC-1A <<'EOF'
 static void count(void) {
