@@ -29,12 +29,12 @@ cases_sound_on_xs1() {
 # file. The number of migrations of each run is added to migrations.txt.
 build_and_migrate() {
   local mode flags=(-target=XS1-RV32 -w -fmigration-points -fmigrate-stress="$moves" -fmigrate-stack=1000000)
-  if ! timeout 600 xcc "${flags[@]}" "$@" "$work/read_mode.o" -o program.xe >&2; then
-    timeout 600 xcc "${flags[@]}" "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
+  if ! within 60 xcc "${flags[@]}" "$@" "$work/read_mode.o" -o program.xe >&2; then
+    within 60 xcc "${flags[@]}" "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
     return
   fi
   for mode in eager on-demand; do
-    timeout 1200 xsim --max-cycles 40000000000 --json run.json program.xe <<<$mode >actual || {
+    within 120 xsim --json run.json program.xe <<<$mode >actual || {
       echo "run-failed-$mode"
       return
     }

@@ -124,8 +124,6 @@ const char* obstacle_in(const Instruction& instruction) {
     return "the address of a label";
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return "an atomic update";
   if (any_of(instruction.operand_values(), is_thread_local)) return "a thread-local variable";
-  // LLVM 14 can take for ever to split some operations on vectors for a core that has none.
-  if (instruction.getType()->isVectorTy()) return "a vector";
   const auto* const call = dyn_cast<CallBase>(&instruction);
   return call ? obstacle_in_call(*call) : nullptr;
 }
