@@ -70,10 +70,16 @@ std::string instruction_text(const TileView& tile, Address pc, Word* size) {
     if (size) *size = 4;
     return place + isa::rv32::to_text(isa::rv32::decode(tile.memory().word(pc).value_or(0)));
   }
-  const isa::Instruction i = tile.instruction_at(pc);
-  if (size) *size = std::max<Word>(i.size, 2);
-  const bool has_target = isa::row(i.op).immediate == isa::OperandKind::offset;
-  return place + isa::to_text(i, has_target ? address_text(tile.program(), isa::offset_target(pc, i)) : "");
+  const bool dual_issue = tile.program().code() && tile.program().code()->is_dual_issue(pc);
+  const auto text_at = [&](Address at) {
+    const isa::Instruction i = tile.instruction_at(at);
+    if (isa::row(i.op).immediate != isa::OperandKind::offset) return isa::to_text(i);
+    return isa::to_text(i, address_text(tile.program(), isa::offset_target(at, i, dual_issue)));
+  };
+  const Word first_size = std::max<Word>(tile.instruction_at(pc).size, 2);
+  const bool is_bundle = dual_issue && first_size == 2 && raw(pc) % 4 == 0;
+  if (size) *size = is_bundle ? 4 : first_size;
+  return place + (is_bundle ? "{ " + text_at(pc) + "; " + text_at(pc + 2) + " }" : text_at(pc));
 }
 
 void print(Command& c) {

@@ -58,9 +58,13 @@ void step_instruction(Command& c) {
   const ThreadView thread = live_thread(c);
   const std::uint64_t count = c.count();
   if (c.name == "nexti" && thread.isa != isa::Architecture::rv32) {
-    const isa::Instruction i = c.tile().instruction_at(thread.pc);
+    // In a bundle, a call is the second instruction.
+    const bool in_bundle =
+        c.tile().tile().threads[thread.number].dual_issue && c.tile().instruction_at(thread.pc).size == 2;
+    const Address pc = thread.pc + (in_bundle ? 2 : 0);
+    const isa::Instruction i = c.tile().instruction_at(pc);
     if (isa::row(i.op).flow == isa::Flow::call || isa::row(i.op).flow == isa::Flow::indirect_call) {
-      return search(c, {Kind::comeback, 0, thread.pc + i.size, thread.sp()}, "status /i");
+      return search(c, {Kind::comeback, 0, pc + i.size, thread.sp()}, "status /i");
     }
   }
   const std::uint64_t done = instructions_done(c.tile(), thread);

@@ -233,6 +233,12 @@ class Writer {
     const bool is_named = slot.image == recording_.images_loaded(slot.tile);
     std::string instruction = slot.rv32_bits ? isa::rv32::to_text(isa::rv32::decode(*slot.rv32_bits))
                                              : isa::to_text(slot.instruction);
+    // The log keeps the second instruction of a bundle, with the size of both.
+    if (is_named && !slot.rv32_bits && slot.instruction.size == 4) {
+      const isa::Instruction first = run_.tile(slot.tile)->view.instruction_at(slot.pc);
+      if (first.size == 2 && first.op != isa::Op::illegal)
+        instruction = "{ " + isa::to_text(first) + "; " + instruction + " }";
+    }
     auto key = std::tuple(slot.tile, slot.pc, is_named, std::move(instruction));
     if (sites_.size() >= most_sites && !site_numbers_.contains(key)) key = {slot.tile, {}, false, "..."};
     const auto [found, is_new] = site_numbers_.try_emplace(key, sites_.size());

@@ -1,6 +1,7 @@
 #include "sim/page/recording.hpp"
 
 #include "isa/rv32/instruction.hpp"
+#include "isa/xcore/bundle.hpp"
 #include "sim/observe/migration_view.hpp"
 
 namespace sim::page {
@@ -108,7 +109,7 @@ bool Recording::TileRecorder::on_slot(const Tile& tile, const Slot& slot) {
 
   whole.activity.look(index, *view, slot.thread, cycle);
   profile->count({slot.kind, slot.thread, cycle, slot.pc, slot.pc + slot.instruction.size, t.pc, sp,
-                  Address{t.r[Context::lr]}});
+                  isa::return_address(t.r[Context::lr])});
   if (raw(sp) != slot.before[Context::sp] && t.stack.admits(sp)) stacks->move(slot.thread, sp, cycle);
   if (cycle >= whole.stretch.begin) {
     whole.slots.add({slot.cycle, slot.pc, slot.instruction, std::nullopt, slot.kind, index,

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Building for XS2: C with dual-issue assembly, and what the tools then say of it.
+# shellcheck disable=SC2016
 # shellcheck source=../support/common.sh
 source "$(dirname "$0")/../support/common.sh"
 
@@ -73,6 +74,21 @@ same "$(awk '/^ +#/ && !/realigned/ { print $2, $3 }' err | paste -sd,)" \
 xobjdump -d sum.xe >listing
 grep -A1 -F '{ add (3r)        r0, r2, r4' listing | tail -n 1 | grep -qE 'bla \(1r\) +r0 }$'
 grep -qE 'bl \(lu10\) +-0x3  # 0x4[0-9a-f]+ <deep>$' listing
+
+# The debugger shows a bundle whole, and steps over the call in one. The page names both lanes.
+xsim --debug sum.xe >session <<'END'
+break sum.S:14
+continue
+x/i $pc
+nexti
+print $r0
+x/3i deep
+END
+has session '{ add r0, r2, r4; bla r0 }'
+has session '$r0 = 126'
+grep -qE '\{ sub r0, r0, 1; bf r0, 0x4[0-9a-f]+ <deep\+12> \}' session
+xsim --html page.html sum.xe >printed
+has page.html '{ add r0, r2, r4; bla r0 }'
 
 # The report of an exception names the lane's own instruction.
 echo 'void deep(int); int main(void) { deep(2); }' >shallow.c

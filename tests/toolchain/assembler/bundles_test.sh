@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # XS2's issue modes and bundles.
+# shellcheck disable=SC2016
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
