@@ -28,7 +28,7 @@ Time read_time(std::istream& words, const Timebase& cycles) {
     isa::fail("'{}' is not a time, which is a number and one of s, ms, us, ns and cycles",
               isa::printable(text.substr(0, 40)));
   }
-  if (count * units.at(unit) > static_cast<double>(end_of_time.count() / 2))
+  if (count * units.at(unit) > static_cast<double>(end_of_time.count()) / 2)
     isa::fail("{} is past 50 days", text);
   return Time(std::llround(count * units.at(unit)));
 }

@@ -15,7 +15,7 @@ struct Pin {
   unsigned tile = 0;    // an index into the board's tiles
   unsigned number = 0;  // see isa/image/pins.hpp
 
-  auto operator<=>(const Pin&) const = default;
+  auto operator<=>(const Pin&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
 };
 
 struct BoardPort {
