@@ -6,15 +6,16 @@
 
 namespace sim {
 
-void Schedule::pass(Work work) {
+inline void Schedule::pass(Work work) {
   pipeline.issue(work.thread, work.slot);
   if (owed[work.thread] != 0) --owed[work.thread];
   now = work.slot + 1;
 }
 
 Schedule::Work Schedule::pass_empty_slots(Cycle horizon) {
-  pass_whole_turns(horizon);
-  for (;;) {
+  for (unsigned passed = 0;; ++passed) {
+    // Only after a whole turn with no work is the arithmetic likely to pay.
+    if (passed == max_threads) pass_whole_turns(horizon);
     const Work work = pipeline.next_turn(now);
     if (work.slot >= horizon || !is_empty(work)) return work;
     pass(work);
