@@ -16,7 +16,7 @@ namespace toolchain::mapper {
 struct Figure {
   Ref function;
   isa::Resource resource{};
-  auto operator<=>(const Figure&) const = default;
+  auto operator<=>(const Figure&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
 };
 
 // The reason why an expression has no value.
