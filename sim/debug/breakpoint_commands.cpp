@@ -33,6 +33,16 @@ Breakpoint with_clauses(Command& c) {
   return breakpoint;
 }
 
+// Each tile has only the code that it reaches.
+unsigned line_with_code_on_any_tile(const Run& run, const std::string& file, unsigned line) {
+  unsigned nearest = ~0U;
+  for (unsigned index = 0; index < run.tile_count(); ++index) {
+    if (const Run::LoadedTile* tile = run.tile(index))
+      nearest = std::min(nearest, line_with_code(tile->view.program(), file, line));
+  }
+  return nearest;
+}
+
 std::vector<Address> resolve(const Command& c, const Program& program, const std::string& place) {
   const bool is_in_focus = &program == &c.program();
   if (place.empty() || place.starts_with('*')) {
@@ -43,9 +53,9 @@ std::vector<Address> resolve(const Command& c, const Program& program, const std
   unsigned line = 0;
   if (std::from_chars(place.data() + digits, place.data() + place.size(), line).ptr ==
       place.data() + place.size()) {
-    if (digits != 0) return addresses_of_line(program, place.substr(0, digits - 1), line);
-    const auto here = c.current_line();
-    return here ? addresses_of_line(program, here->path, line) : std::vector<Address>{};
+    const std::string file = digits != 0 ? place.substr(0, digits - 1)
+                                         : std::string(c.current_line().value_or(isa::SourceLine{"?"}).path);
+    return addresses_of_line(program, file, line_with_code_on_any_tile(c.run, file, std::max(line, 1U)));
   }
   std::vector<Address> addresses;
   if (!program.elf()) return addresses;

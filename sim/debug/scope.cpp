@@ -76,14 +76,16 @@ void Scope::find_blocks() {
   for (Dwarf_CU* at = nullptr;
        dwarf && dwarf_get_units(dwarf, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
     units_.push_back(unit);
-    if (!blocks_.empty() || dwarf_haspc(&unit, raw(frame_.pc)) != 1) continue;
-    std::swap(units_.front(), units_.back());
+    // XMOS's compiler does not say which addresses a unit has.
+    const bool has_extent = dwarf_hasattr(&unit, DW_AT_low_pc) != 0;
+    if (!blocks_.empty() || (has_extent && dwarf_haspc(&unit, raw(frame_.pc)) != 1)) continue;
     for (std::optional<Dwarf_Die> outer = unit; outer;) {
       for_each_child(*std::exchange(outer, std::nullopt), [&](Dwarf_Die inner) {
         if (dwarf_tag(&inner) != DW_TAG_label && dwarf_haspc(&inner, raw(frame_.pc)) == 1) outer = inner;
       });
       if (outer) blocks_.insert(blocks_.begin(), *outer);
     }
+    if (!blocks_.empty()) std::swap(units_.front(), units_.back());
   }
 }
 

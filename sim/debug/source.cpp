@@ -43,17 +43,22 @@ const isa::LineRow* statement_at(const Program& program, Address pc) {
   return nullptr;
 }
 
-std::vector<Address> addresses_of_line(const Program& program, std::string_view file, unsigned line) {
+unsigned line_with_code(const Program& program, std::string_view file, unsigned line) {
   unsigned nearest = ~0U;
+  for (const isa::LineRow& row : rows_from(program, Address{})) {
+    if (row.is_statement && row.source.line >= line && is_named(row.source.path, file))
+      nearest = std::min(nearest, row.source.line);
+  }
+  return nearest;
+}
+
+std::vector<Address> addresses_of_line(const Program& program, std::string_view file, unsigned line) {
   std::map<Address, Address> by_function;
   for (const isa::LineRow& row : rows_from(program, Address{})) {
-    const isa::SourceLine& source = row.source;
-    if (!row.is_statement || source.line < line || source.line > nearest || !is_named(source.path, file))
-      continue;
-    const auto function = program.function_start(row.address);
-    if (!function) continue;
-    if (std::exchange(nearest, source.line) != source.line) by_function.clear();
-    by_function.try_emplace(*function, std::max(row.address, after_prologue(program, *function)));
+    if (!row.is_statement || row.source.line != line || !is_named(row.source.path, file)) continue;
+    if (const auto function = program.function_start(row.address)) {
+      by_function.try_emplace(*function, std::max(row.address, after_prologue(program, *function)));
+    }
   }
   std::vector<Address> addresses;
   for (const auto& [function, address] : by_function) addresses.push_back(address);

@@ -14,8 +14,10 @@ Address after_prologue(const Program& program, Address function);
 // The row of the line table that begins at this address, if it starts a statement past a prologue.
 const isa::LineRow* statement_at(const Program& program, Address pc);
 
-// Where the code of that line begins, in each function that has some; failing that, of the next line that has
-// code. `file` is the end of a path.
+// The first line from that one on that has code, or the largest number. `file` is the end of a path.
+unsigned line_with_code(const Program& program, std::string_view file, unsigned line);
+
+// Where the code of that line begins, in each function that has some.
 std::vector<Address> addresses_of_line(const Program& program, std::string_view file, unsigned line);
 
 // Empty if the file cannot be read.

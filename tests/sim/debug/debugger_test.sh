@@ -91,8 +91,8 @@ debug 'tbreak 17' c stepi 'stepi 7' 'reverse-stepi 7' reverse-stepi next reverse
 read -r start one _ back_one back_start _ again _ <<<"$(cycles)"
 same "$back_one $back_start $again" "$one $start $start"
 same "$(lines | grep -o '.\{11\}$')" '17 11 16 15'
-debug 'goto 5000' 'info registers' 'x/64x $sp' 'goto 9000' 'goto 100' 'cycle 4900' 'info registers' 'x/64x $sp'
-same "$(grep -v '^Cycle' out | grep '^r\|^0x\|^sp' | sort | uniq -u)" ''
+debug 'goto 5000' 'info registers' 'x/64x 0x1ff00' 'goto 9000' 'goto 100' 'cycle 4900' 'info registers' 'x/64x 0x1ff00'
+same "$(cycles) $(grep '^[rs0]' out | sort | uniq -u)" '5000 9000 100 5000 '
 
 # It changes no count, prints nothing twice and reads nothing twice.
 xsim --json plain.json a.xe <<<typed >plain || true
@@ -112,10 +112,11 @@ has out 'line = "shared\n"'
 
 # At a terminal an error is survived, an empty line repeats a step, and the up arrow recalls a line.
 : >screen
+prompts() { grep -c '(xsim) ' screen || true; }
 {
   for line in 'bogus' 'stepi' '' 'print 6 * 7' $'\e[A' 'quit'; do
-    until (($(grep -c '(xsim) ' screen) > ${typed:=0})); do sleep 0.05; done
-    typed=$(grep -c '(xsim) ' screen)
+    until (($(prompts) > ${typed:=0})); do sleep 0.05; done
+    typed=$(prompts)
     printf '%s\r' "$line"
   done
 } | TERM=xterm script -qfc 'xsim --debug a.xe' screen >/dev/null
