@@ -24,6 +24,13 @@ Address next_word(const ThreadView& thread) {
   return thread.sp() - (thread.isa == isa::Architecture::rv32 ? 4 : 0);
 }
 
+// Whether a declared stack can come and go without moving the limit of any other. Stacklets do so all the
+// time, and settling would undo what every other thread has run ahead.
+bool stands_apart(const StackMap& stacks, Address base, Address top) {
+  const auto in_heap = [&](Address word) { return stacks.heap.begin <= word && word < stacks.heap.end; };
+  return in_heap(base) && in_heap(top) && std::ranges::none_of(stacks.inferred(), in_heap, &Stack::top);
+}
+
 }  // namespace
 
 StackChecker::StackChecker(TileView& tile, bool enabled, bool measuring)
@@ -237,8 +244,8 @@ Stack& StackChecker::kernel_stack(const Notice& notice) {
 
 void StackChecker::declare(const Annotation& annotation, Address base, Word bytes, const Notice& notice) {
   if (bytes < 4 || !tile_.memory().contains(base, bytes)) return;
-  settle();
   const Address top{raw(base + bytes - 4) & ~Word{3}};
+  if (!stands_apart(stacks_, base, top)) settle();
   for (Stack* old = nullptr; (old = stacks_.declared_from(base)) && old->fixed_limit.floor <= top;)
     remove(*old);
 
@@ -266,7 +273,10 @@ void StackChecker::resize_heap(StackMap::Heap heap, const Notice& notice) {
 }
 
 void StackChecker::remove(Stack& stack) {
-  if (stack.in_use) settle();
+  const bool is_unnoticed = stack.kind == Kind::declared &&
+                            stands_apart(stacks_, stack.fixed_limit.floor, stack.top) &&
+                            std::ranges::count(threads_, &stack, &ThreadStacks::current) == 0;
+  if (stack.in_use && !is_unnoticed) settle();
   for (ThreadStacks& thread : threads_) {
     for (Stack** pointer : {&thread.current, &thread.home, &thread.kernel}) {
       if (*pointer == &stack) *pointer = nullptr;

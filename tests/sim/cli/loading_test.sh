@@ -11,7 +11,7 @@ cp 'my program.xe' good.xe
 size=$(stat -c %s good.xe)
 
 # poke FILE OFFSET BYTE
-poke() { printf "\\x$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
+poke() { printf %b "\\x$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
 
 # refused FILE CAUSE
 refused() {

@@ -40,7 +40,7 @@ fails xsim --debug --real-time a.xe
 has err 'a run that it can repeat'
 
 # Ctrl-C brings the prompt back, and the past is still there.
-echo 'volatile int turns; int main(void) { __builtin_puts("going"); for (;;) ++turns; }' >endless.c
+echo 'int puts(const char*); volatile int turns; int main(void) { puts("going"); for (;;) ++turns; }' >endless.c
 xcc -g endless.c
 : >screen
 await() { until grep -q "$1" screen; do sleep 0.05; done; }

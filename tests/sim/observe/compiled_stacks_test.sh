@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The stack checker on C: pragmas, the last stack against the heap and the data, and declared stacks.
+# shellcheck disable=SC2016  # reports put names in backquotes
 source "$(dirname "$0")/../../support/common.sh"
 
 json() { jq -r "$1" run.json; }

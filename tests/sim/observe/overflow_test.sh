@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The stack checker on stacks that are laid out by hand, where every figure can be counted.
+# shellcheck disable=SC2016  # reports put names in backquotes
 source "$(dirname "$0")/../../support/common.sh"
 
 json() { jq -r "$1" run.json; }
