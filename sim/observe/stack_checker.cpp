@@ -20,8 +20,10 @@ Stack new_stack(Kind kind, Address top, const Notice& notice) {
 
 // An XCore's sp points at the next word to be used, and a RISC-V core's at the last one used. If every depth
 // is counted as XCore does, all else is the same for both.
-Address next_word(const ThreadView& thread) {
-  return thread.sp() - (thread.isa == isa::Architecture::rv32 ? 4 : 0);
+Address next_word(const TileView& view, unsigned thread) {
+  const Tile& tile = view.tile();
+  if (tile.rv32.runs(thread)) return Address{tile.rv32.x[sp_register(isa::Architecture::rv32)]} - 4;
+  return Address{tile.threads[thread].r[Context::sp]};
 }
 
 // Whether a declared stack can come and go without moving the limit of any other. Stacklets do so all the
@@ -52,7 +54,7 @@ std::optional<Overflow> StackChecker::notice(const Notice& notice) {
     case Notice::Kind::sp_out_of_bounds: follow_sp(notice); break;
     case Notice::Kind::watched_pc: {
       const isa::Op op = tile_.instruction_at(notice.pc).op;
-      const bool is_xcore = tile_.thread(notice.thread).isa != isa::Architecture::rv32;
+      const bool is_xcore = !tile_.tile().rv32.runs(notice.thread);
       if (enabled_ && is_xcore && (op == isa::Op::kentsp || op == isa::Op::krestsp)) follow_sp(notice);
       if (meter_) meter_->pass(notice, threads_[notice.thread].current);
       break;
@@ -95,7 +97,7 @@ void StackChecker::settle() {
   if (std::exchange(others_affected_, true) || !enabled_) return;
   tile_.settle();
   for (unsigned thread = 0; thread < threads_.size(); ++thread) {
-    if (Stack* stack = threads_[thread].current) stack->sp = next_word(tile_.thread(thread));
+    if (Stack* stack = threads_[thread].current) stack->sp = next_word(tile_, thread);
   }
 }
 
@@ -150,7 +152,7 @@ void StackChecker::follow_sp(const Notice& notice) {
 }
 
 void StackChecker::move_along(Stack& stack, const Notice& notice, bool by_extsp) {
-  stack.sp = next_word(tile_.thread(notice.thread));
+  stack.sp = next_word(tile_, notice.thread);
   if (static_cast<SignedWord>(stack.sp - stack.top) > 0) {
     if (stack.kind != Kind::undeclared || !tile_.memory().contains(stack.sp)) return jump(notice);
     settle();
@@ -182,7 +184,7 @@ void StackChecker::take_into_use(Stack& stack) {
 
 void StackChecker::jump(const Notice& notice) {
   ThreadStacks& own = threads_[notice.thread];
-  const Address sp = next_word(tile_.thread(notice.thread));
+  const Address sp = next_word(tile_, notice.thread);
   const auto holds_sp = [&](const Stack* stack) {
     return stack && sp <= stack->top && sp + 4 >= stacks_.limit(*stack).floor;
   };
@@ -254,7 +256,7 @@ void StackChecker::declare(const Annotation& annotation, Address base, Word byte
   Stack& stack = stacks_.declare(std::move(declaration), base);
 
   // A thread may declare the memory that it is already running on.
-  const Address sp = next_word(tile_.thread(notice.thread));
+  const Address sp = next_word(tile_, notice.thread);
   if (sp < base || sp > top) return;
   if (Stack* before = threads_[notice.thread].current) before->sp = std::min(before->top, top);
   leave(notice.thread);
@@ -296,7 +298,7 @@ void StackChecker::retire_guests_below(const Stack& stack) {
 std::optional<Overflow> StackChecker::conclude(const Notice& notice) {
   const bool all = std::exchange(others_affected_, false);
   for (unsigned thread = 0; enabled_ && thread < threads_.size(); ++thread) {
-    if (thread == notice.thread || (all && tile_.thread(thread).in_use)) check(thread, notice);
+    if (thread == notice.thread || (all && tile_.tile().threads[thread].in_use)) check(thread, notice);
   }
   return std::exchange(overflow_, std::nullopt);
 }
@@ -307,7 +309,7 @@ void StackChecker::check(unsigned thread, const Notice& notice) {
 
   const Stack::Limit limit = stacks_.limit(*stack);
   const bool stored = thread == notice.thread && notice.kind == Notice::Kind::guard_store;
-  const Address sp = next_word(tile_.thread(thread));
+  const Address sp = next_word(tile_, thread);
   // A frame larger than all the memory below it takes sp round past zero.
   const Word depth = stack->top - sp;
   Word words = static_cast<SignedWord>(depth) < 0 ? 0 : depth / 4;
@@ -325,23 +327,22 @@ void StackChecker::check(unsigned thread, const Notice& notice) {
 }
 
 void StackChecker::set_bounds(unsigned thread, const Stack::Limit& limit) {
-  const ThreadView view = tile_.thread(thread);
+  const bool is_rv32 = tile_.tile().rv32.runs(thread);
+  const Address sp = next_word(tile_, thread) + (is_rv32 ? 4 : 0);
   const Stack* stack = threads_[thread].current;
   const Memory& ram = tile_.memory();
-  if (!stack && view.sp() < ram.base()) return tile_.set_bounds(thread, {Address{0}, ram.base() - 1});
-  if (!stack && view.sp() > ram.end()) return tile_.set_bounds(thread, {ram.end() + 1});
-  if (!stack || !stack->in_use)
-    return tile_.set_bounds(thread, {view.sp(), view.sp(), stack ? view.sp() : Address{}});
+  if (!stack && sp < ram.base()) return tile_.set_bounds(thread, {Address{0}, ram.base() - 1});
+  if (!stack && sp > ram.end()) return tile_.set_bounds(thread, {ram.end() + 1});
+  if (!stack || !stack->in_use) return tile_.set_bounds(thread, {sp, sp, stack ? sp : Address{}});
 
   Address guard = stack->overflowed ? Address{0} : limit.floor - 4;
   if (meter_) guard = std::max(guard, stack->top - 4 * stack->words_allowed);
   if (starts_past_its_array(tile_.program(), *stack) && !stack->overflowed) guard = stack->top;
   Address highest = stack->top;
-  const Stack* guest = stacks_.declared_from(view.sp() + 4);
-  if (guest && guest != stack && guest->top <= highest)
-    highest = std::max(view.sp(), guest->fixed_limit.floor - 8);
+  const Stack* guest = stacks_.declared_from(sp + 4);
+  if (guest && guest != stack && guest->top <= highest) highest = std::max(sp, guest->fixed_limit.floor - 8);
 
-  if (view.isa == isa::Architecture::rv32) return tile_.set_bounds(thread, {guard + 4, highest + 4});
+  if (is_rv32) return tile_.set_bounds(thread, {guard + 4, highest + 4});
   tile_.set_bounds(thread, {guard, highest, guard});
 }
 
