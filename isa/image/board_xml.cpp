@@ -32,8 +32,11 @@ std::string lower_case(std::string_view text) {
 
 BoardXml::BoardXml(std::string_view text, std::string source, std::string_view root_name)
     : text_(text), source_(std::move(source)) {
+  // XMOS's tools take `<? xml`, and some of their own files start so.
+  std::string mended(text);
+  if (mended.starts_with("<? xml")) mended.replace(0, 6, "<?xml ");
   const auto parsed =
-      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+      document_.load_buffer(mended.data(), mended.size(), pugi::parse_default | pugi::parse_trim_pcdata);
   if (!parsed) fail("{}: malformed XML: {}", place(parsed.offset), lower_case(parsed.description()));
   if (!is(root(), root_name)) reject(root(), "not a board description: expected <{}>", root_name);
 }

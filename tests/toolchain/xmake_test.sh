@@ -50,7 +50,7 @@ number:
     retsp 0
 EOF
 makefile sw_demo/app_two 'TARGET = board' 'APP_NAME = two' "XCC_FLAGS = -DTEXT='\"a b\"'"
-put sw_demo/app_two/src/board.xn <"$build/lib/xsim/targets/XC-1A.xn"
+sed 's/<?xml/<? xml/' "$build/lib/xsim/targets/XC-1A.xn" | put sw_demo/app_two/src/board.xn
 put sw_demo/app_two/src/two.xc <<'EOF'
 #include <platform.h>
 #include <print.h>

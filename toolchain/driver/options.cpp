@@ -150,9 +150,10 @@ class Parser {
       options_.compiler_flags.emplace_back("-fverbose-asm");
     } else {
       // The board says what the processor is, code is always single issue, and arguments need no buffer.
-      return starts_with_one_of(argument_,
-                                {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes=", "-fxscope"}) ||
-             is_one_of(argument_, {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select"});
+      return starts_with_one_of(argument_, {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes=", "-fxscope",
+                                            "-foverlay"}) ||
+             is_one_of(argument_,
+                       {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select", "-fllvm"});
     }
     return true;
   }

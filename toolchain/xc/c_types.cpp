@@ -25,6 +25,10 @@ std::string field_name(const Record& record, std::size_t field) {
 
 std::string bound_name(const Variable& array) { return fmt::format("{}__bound", array.name->text); }
 
+std::string main_parameters(const Function& main) {
+  return main.type->signature->parameters.empty() ? "" : "int __argc, char **__argv,";
+}
+
 std::string closed(const std::string& list, std::string_view if_empty) {
   return fmt::format("({})", list.empty() ? if_empty : std::string_view(list).substr(0, list.rfind(',')));
 }

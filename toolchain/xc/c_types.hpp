@@ -40,6 +40,9 @@ bool in_registers(const Record& results);
 std::string field_name(const Record& record, std::size_t field);
 std::string bound_name(const Variable& array);
 
+// Start-up code calls `main` as C would, with no hidden bound.
+std::string main_parameters(const Function& main);
+
 // A list that ends in a comma, as a whole list of parameters or arguments.
 std::string closed(const std::string& list, std::string_view if_empty = "");
 

@@ -235,7 +235,8 @@ const Expr* Checker::subscript(const Token& at, const Expr* array, const Expr* i
   bool is_checked = type.is_array() && checks_arrays;
   if (value && type.is_array() && type.length > 0) {
     const bool is_inside = *value >= 0 && *value < type.length;
-    if (!is_inside && is_checked) {
+    // <ctype.h> has sizeof(""[c]).
+    if (!is_inside && is_checked && !array->as<String>()) {
       diagnostics_.warning(
           index->at->place(),
           fmt::format("index {} is outside the array, which has {} elements", *value, type.length));

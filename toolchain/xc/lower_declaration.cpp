@@ -21,10 +21,6 @@ std::string alignment_of(const Variable& variable) {
   return bytes > variable.type->alignment() ? fmt::format(" __attribute__((aligned({})))", bytes) : "";
 }
 
-bool is_void_main(const Function& function) {
-  return function.name->is("main") && function.type->base->is(Kind::none);
-}
-
 }  // namespace
 
 std::string volatile_asm(std::string_view code, std::string_view operands) {
@@ -77,11 +73,12 @@ bool Lowering::is_needed(const Function& function) const {
 Lowering::Text Lowering::heading(const Function& function, bool is_definition) {
   const bool is_transaction = function.kind == Function::Kind::transaction;
   const Signature& signature = *function.type->signature;
-  Text list = types_.parameters(signature, function.parameters);
+  Text list = function.name->is("main") ? main_parameters(function)
+                                        : types_.parameters(signature, function.parameters);
   if (is_transaction) list += "unsigned " + sent_flag(own_transaction) + ",";
   if (signature.is_variadic) list += "...,";
   const Type& result =
-      is_transaction || is_void_main(function) ? *unit_.types.signed_int : *function.type->base;
+      is_transaction || function.name->is("main") ? *unit_.types.signed_int : *function.type->base;
   Text text = types_.declare(result, std::string(function.name->text) + closed(list, "void"));
   if (function.is_local() && function.body)
     text = (function.is_only_inline ? "static inline " : "static ") + text;
@@ -118,8 +115,10 @@ void Lowering::begin_function(const Function& function, const Text& heading) {
   mark(*function.name);
   emit(heading + " {\f");
   for (const Variable* parameter : function.parameters) {
-    if (parameter->has_hidden_bound && function.name->is("main")) {
-      emit(fmt::format("{} = {} + 1;", bound_name(*parameter), function.parameters[0]->name->text));
+    if (function.name->is("main")) {
+      emit(types_.declare_parameter(*parameter->type, name_of(*parameter)) +
+           (parameter->parameter ? " = (void *)__argv;" : " = __argc;"));
+      if (parameter->has_hidden_bound) emit("unsigned " + bound_name(*parameter) + " = __argc + 1;");
     }
     if (parameter->bound)
       emit(fmt::format("unsigned {} = {};", bound_name(*parameter), parameter->bound->name->text));

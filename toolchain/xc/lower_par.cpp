@@ -166,8 +166,7 @@ void Lowering::tiled_main(const Function& main) {
   if (tiles.empty()) tiles[0];
   for (const auto& [tile, own] : tiles) {
     const Text name = fmt::format("main__tile{}", tile);
-    const Text list = types_.parameters(*main.type->signature, main.parameters);
-    begin_function(main, "int " + name + closed(list, "void"));
+    begin_function(main, "int " + name + closed(main_parameters(main), "void"));
     frame_.result = "0";
     assembly(fmt::format(".on_tile {}, {}", name, tile));
     for (const Stmt* item : items) {

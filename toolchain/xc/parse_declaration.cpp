@@ -23,6 +23,20 @@ void merge(Attributes& into, const Attributes& from) {
   into.is_gnu_inline |= from.is_gnu_inline;
 }
 
+bool can_be_main(const Type& function) {
+  const std::vector<Parameter>& list = function.signature->parameters;
+  const bool takes_arguments = list.size() == 2 && list[0].type->is_integer() && list[1].type->base;
+  return (function.base->is_integer() || function.base->is(Kind::none)) && (list.empty() || takes_arguments);
+}
+
+// A standard header gives way to a name that is in use already, as <unistd.h> must for XC's `sync`.
+bool is_taken(const auto& externals, const Token& name, const Type& type) {
+  const auto before = externals.find(name.text);
+  if (before == externals.end()) return false;
+  const auto* function = std::get_if<Function*>(&before->second);
+  return !function || !compatible(*(*function)->type, type);
+}
+
 [[noreturn]] void conflict(std::string_view what, const Token& name, const Token& before) {
   throw Fault{name.place(),
               fmt::format("{} '{}'", what, name.text),
@@ -117,6 +131,7 @@ void Parser::declaration(std::vector<const Stmt*>& out) {
       bind(*d.name, d.type);
       if (d.name->file->is_system && scopes_.size() == 2) standard_typedefs_.insert(d.name->text);
     } else if (d.type->is(Kind::function)) {
+      if (d.name->file->is_system && peek().is(";") && is_taken(externals_, *d.name, *d.type)) continue;
       Function& function = declare_function(said, d);
       if (peek().is("{") && !body_.function) return function_definition(function, d);
     } else {
@@ -188,9 +203,8 @@ Function& Parser::declare_function(const Specifiers& said, const Declarator& d) 
   if (function.is_select_handler && (parameters.empty() || !parameters[0].type->is_resource())) {
     fault(name, "the first parameter of a select handler is the resource that it waits for");
   }
-  if (name.is("main") && !d.type->base->is_integer() && !d.type->base->is(Kind::none)) {
-    fault(name, "'main' must return 'int'");
-  }
+  if (name.is("main") && !can_be_main(*d.type))
+    fault(name, "'main' must be 'int main(void)' or 'int main(int argc, char *argv[])'");
   // In XC, `clock` names the type even after <time.h>.
   if (!(name.is("clock") && name.file->is_system)) bind(name, &function);
   return function;

@@ -121,8 +121,9 @@ const Parser::Symbol* Parser::find(std::string_view name) const {
 void Parser::bind(const Token& name, Symbol symbol) {
   const auto [entry, is_new] = scopes_.back().names.try_emplace(name.text, symbol);
   if (is_new) return;
+  const Symbol& earlier = entry->second;
   const auto same = [&]<typename T>(T* now) {
-    T* const* before = std::get_if<T*>(&entry->second);
+    T* const* before = std::get_if<T*>(&earlier);
     if constexpr (std::is_same_v<T, const Type>) return before && compatible(**before, *now);
     return before && *before == now;
   };
@@ -130,7 +131,7 @@ void Parser::bind(const Token& name, Symbol symbol) {
   if (auto* function = std::get_if<Function*>(&symbol); function && same(*function)) return;
   if (auto* type = std::get_if<const Type*>(&symbol); type && same(*type)) return;
   Fault error{name.place(), fmt::format("redefinition of '{}'", name.text)};
-  if (auto* before = std::get_if<Variable*>(&entry->second)) {
+  if (auto* before = std::get_if<Variable*>(&earlier)) {
     error.notes.push_back({(*before)->name->place(), "previous definition is here"});
   }
   throw error;

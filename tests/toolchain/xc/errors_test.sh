@@ -52,7 +52,8 @@ refused 'a.xc:2:' 'no tile 1' <<<$'#include <platform.h>\nint main(void) { par {
 refused a.xc:2 <<<$'void f(int x) {\n  asm("add %0, %5, 1" : "=r"(x)); }'
 lacks err __asm__
 
-xcc -c -x xc - -o a.o <<<'int a[2]; int f(void) { return a[2]; }' 2>err
+xcc -c -x xc - -o a.o <<<'int a[2] = {1, 2, 3}; int f(void) { return a[2]; }' 2>err
+has err 'warning: too many values'
 has err 'warning: index 2 is outside the array'
 
 echo 'int f(void) { int idle; }' >a.xc

@@ -162,13 +162,13 @@ passes <<'EOF'
 #include <stdio.h>
 #include <xccompat.h>
 typedef enum { rewind = 2 } mode_t;
-int index = 1, log = rewind, few[1] = {1, 2};
+int index = 1, log = rewind;
 int random(int x) { return x; }
 void main(void) { CHECK(random(index) + log == 3); }
 EOF
 
 xsim_options=(--args)
-passes <<<'int main(int argc, char *argv[]) { CHECK(argv[argc - 1][0] == 0x61 && !argv[argc]); return 0; }'
+passes <<<'int main(unsigned argc, char *argv[]) { CHECK(argv[argc - 1][0] == 0x61 && !argv[argc]); return 0; }'
 xsim_options=()
 
 # A file from Windows, in a folder with a space in its name.

@@ -59,9 +59,9 @@ int main(void) {
   start_clock(sender.clk);
   sender.data @ 20 <: 0x04030201;
   partout(sender.data, 8, 0x05);
-  sender.data:8 <: 0x06;
   data @ 23 :> word;
   t :> end;
+  sender.data:8 <: 0x06;
   CHECK(word == 0x04030201 && end - start >= 23 * 40 && end - start < 25 * 40);
   {word, count} = partin_timestamped(data, 16);
   CHECK(word == 0x0605 && count == 25);
