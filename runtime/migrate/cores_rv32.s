@@ -64,6 +64,7 @@ __migrate_arrive:
 __migrate_enter:
     lw ra, 0(a2)
     lw sp, 4(a2)
+    .cfi_startproc
     lw s0, 8(a2)
     lw s1, 12(a2)
     lw s2, 16(a2)
@@ -92,6 +93,7 @@ __migrate_enter:
     addi t6, zero, -1
 .Lclean:
     jalr zero, 0(ra)
+    .cfi_endproc
 
     .globl __call_remote
 __call_remote:

@@ -42,14 +42,14 @@ cat >crowd.c <<'END'
 #include <migrate.h>
 #include <stdio.h>
 #include <stdlib.h>
-static volatile int moves, refusals;
 #include <xcore/parallel.h>
+static volatile int moves, refusals;
 DECLARE_JOB(work, (int));
 void work(int name) {
   for (int i = 0; i < 30; ++i) {
     int* const block = malloc(40);
     *block = 100 * name + i;
-    const int status = migrate(i % 3 == 0 ? ISA_XS1 : ISA_RV32);
+    const int status = migrate((i / 5 + name) % 3 == 0 ? ISA_XS1 : ISA_RV32);
     if (status == MIGRATE_BUSY) refusals = 1;
     if (status == MIGRATE_BUSY ? current_isa() != ISA_XS1 : status != MIGRATE_OK) abort();
     if (current_isa() == ISA_RV32) moves |= 1 << name;
