@@ -26,11 +26,15 @@ Address next_word(const TileView& view, unsigned thread) {
   return Address{tile.threads[thread].r[Context::sp]};
 }
 
-// Whether a declared stack can come and go without moving the limit of any other. Stacklets do so all the
+// Whether a declared stack can come and go without moving any thread's bounds. Stacklets do so all the
 // time, and settling would undo what every other thread has run ahead.
-bool stands_apart(const StackMap& stacks, Address base, Address top) {
+bool stands_apart(const StackMap& stacks, const auto& threads, Address base, Address top) {
   const auto in_heap = [&](Address word) { return stacks.heap.begin <= word && word < stacks.heap.end; };
-  return in_heap(base) && in_heap(top) && std::ranges::none_of(stacks.inferred(), in_heap, &Stack::top);
+  const auto may_border = [&](const auto& thread) {
+    const Stack* other = thread.current;
+    return other && other->kind != Kind::declared && in_heap(other->top) && other->top >= base;
+  };
+  return in_heap(base) && in_heap(top) && std::ranges::none_of(threads, may_border);
 }
 
 }  // namespace
@@ -247,7 +251,7 @@ Stack& StackChecker::kernel_stack(const Notice& notice) {
 void StackChecker::declare(const Annotation& annotation, Address base, Word bytes, const Notice& notice) {
   if (bytes < 4 || !tile_.memory().contains(base, bytes)) return;
   const Address top{raw(base + bytes - 4) & ~Word{3}};
-  if (!stands_apart(stacks_, base, top)) settle();
+  if (!stands_apart(stacks_, threads_, base, top)) settle();
   for (Stack* old = nullptr; (old = stacks_.declared_from(base)) && old->fixed_limit.floor <= top;)
     remove(*old);
 
@@ -276,7 +280,7 @@ void StackChecker::resize_heap(StackMap::Heap heap, const Notice& notice) {
 
 void StackChecker::remove(Stack& stack) {
   const bool is_unnoticed = stack.kind == Kind::declared &&
-                            stands_apart(stacks_, stack.fixed_limit.floor, stack.top) &&
+                            stands_apart(stacks_, threads_, stack.fixed_limit.floor, stack.top) &&
                             std::ranges::count(threads_, &stack, &ThreadStacks::current) == 0;
   if (stack.in_use && !is_unnoticed) settle();
   for (ThreadStacks& thread : threads_) {
