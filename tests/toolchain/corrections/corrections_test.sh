@@ -5,11 +5,9 @@ source "$(dirname "$0")/../../support/common.sh"
 cat >faults.c <<'EOF'
 #include <string.h>
 
-struct __attribute__((packed)) Header { int first, second; };
-int packed_member(void) {
-  __attribute__((aligned(4))) struct Header header = {1, 2};
-  return header.second != 2;
-}
+struct __attribute__((packed)) Header { unsigned long long kind : 35, length : 29; };
+__attribute__((noinline)) int length_of(struct Header header) { return header.length; }
+int packed_member(void) { return length_of((struct Header){1, 2}) != 2; }
 
 int short_comparison(void) {
   int words[2] = {1, 2}, wanted = 2;

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# The record inside the page agrees with the trace, the statistics and the stack report, and stays small.
+source "$(dirname "$0")/../../support/common.sh"
+
+# ask FILTER: runs jq on the record in a.html. `pieces` turns a track into [begin, end, value...].
+ask() {
+  sed -n '/^<script id="run"/{n;p}' a.html | jq -rc '. as $run | def text: $run.texts[.];
+    def groups($n): . as $list | range(0; length; $n) as $at | [$list[range($at; $at + $n)]];
+    def pieces($stride): [foreach groups($stride) as $p (0; . + $p[0]; [.] + $p[1:])] as $all |
+      range($all | length) | [$all[.][0], $all[. + 1][0] // $run.end] + $all[.][1:];
+    def path: if . < 0 then [] else ($run.calls[.][1] | path) + [$run.calls[.][2] | text] end;
+    def paths: [range($run.calls | length) | path | join(" ")];'"$1"
+}
+
+cat >work.c <<'EOF'
+#include <print.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <xcore/channel.h>
+#include <xcore/parallel.h>
+#include <xsim/stack.h>
+
+static jmp_buf escape;
+void leap(void) { longjmp(escape, 1); }
+void landed(void) {}
+void leaf(void) {}
+void descend(int depth) { depth ? descend(depth - 1) : leaf(); }
+
+DECLARE_JOB(produce, (chanend_t));
+void produce(chanend_t c) {
+  for (int i = 0; i < ROUNDS; ++i) descend(i % 6), chan_out_word(c, i);
+}
+
+DECLARE_JOB(consume, (chanend_t));
+void consume(chanend_t c) {
+  for (int i = 0; i < ROUNDS; ++i) {
+    XSIM_EVENT("got", chan_in_word(c), 0, 0, 0);
+    if (ROUNDS > 100) printintln(i);
+  }
+}
+
+int main(void) {
+  static int pool[50];
+  const channel_t c = chan_alloc();
+  XSIM_STACK_DECLARE("pool", pool, sizeof pool);
+  PAR_JOBS(PJOB(produce, (c.end_a)), PJOB(consume, (c.end_b)));
+  XSIM_STACK_RETIRE(pool);
+  free(malloc(4000));
+  if (!setjmp(escape)) leap();
+  landed();
+}
+EOF
+xcc -DROUNDS=12 work.c
+xsim a.xe --json plain.json
+xsim a.xe --html a.html --json a.json --trace-to trace --enable-fnop-tracing --stack-report >stacks
+same "$(jq .cycles a.json)" "$(jq .cycles plain.json)"
+same "$(ask .cycles)" "$(jq .cycles plain.json)"
+
+# Every slot is there, in the trace's cycle, and so is each fetch no-op.
+# shellcheck disable=SC2016
+slots='[foreach (.slots | groups(2)) as $s (0; . + $s[0]; {cycle: ., thread: ($s[1] % 8), kind: ($s[1] / 8 | floor % 8)})]'
+traced() { sed -nE "/$1/s/^tile\[0\]@([0-7]).*@([0-9]+)$/\1 \2/p" trace; }
+diff <(traced .) <(ask "${slots}[] | \"\(.thread) \(.cycle)\"")
+diff <(traced FNOP) <(ask "${slots}[] | select(.kind == 3) | \"\(.thread) \(.cycle)\"")
+same "$(ask '[.calls[][3]] | add')" "$(wc -l <trace)"
+same "$(ask '[.calls[][4]] | add')" "$(grep -c FNOP trace)"
+same "$(ask '[.calls[] | select((.[2] | text) == "descend")[3]] | add')" "$(grep -c '(descend ' trace)"
+ask 'paths[]' >paths
+grep -q '^thread 0 .* main .*produce descend leaf$' paths
+grep -q '^thread 1 .*consume$' paths
+grep -q '^thread 0 .* main landed$' paths
+
+waits='.tiles[0].threads[1] | pieces(4) | select(.[2] > 1)'
+same "$(ask "[$waits | .[1] - .[0]] | add")" "$(jq '.threads[1].paused_cycles' a.json)"
+ask "$waits | \$run.states[.[2]].text | text" >states
+has states 'waits for a token on channel end 0x'
+
+# The report's peak is one more if the deepest function stores to sp[0].
+peak() { ask "[.tiles[0].places[] | select(.name | text | startswith(\"$1\")).track | pieces(4)[4]] | max"; }
+for thread in 0 1; do
+  reported=$(awk -v t=$thread '$1 == "thread" && $2 == t && $5 > peak { peak = $5 } END { print peak }' stacks)
+  [[ $((reported - $(peak "thread $thread"))) == [01] ]]
+done
+(($(peak heap) >= 1000 && $(peak heap) < 1100))
+same "$(ask '.tiles[0].places[] | select(.kind == "declared") | [(.name | text), .room, (.track | pieces(4)[2])]')" '["pool",50,0,-1]'
+same "$(ask '.events[11].text | text')" 'got: thread 1 in consume (work.c:22), with 0xb, 0x0, 0x0, 0x0'
+
+cp a.html first.html
+xsim a.xe --html a.html --engine reference --stack-check=off
+cmp first.html a.html
+
+# A stretch has what the whole has for those cycles.
+xsim a.xe --html a.html --html-cycles 2000:3000
+diff <(traced . | awk '$2 >= 2000 && $2 < 3000') <(ask "${slots}[] | \"\(.thread) \(.cycle)\"")
+same "$(ask '[.calls[][3]] | add')" "$(ask '.slots | length / 2')"
+xsim a.xe --html a.html --html-cycles 99999999: 2>err
+has err 'the page is empty'
+fails xsim a.xe --html a.html --html-cycles 9:3
+has err "'3' is not a whole number from 10"
+fails xsim a.xe --html-cycles 1:2
+fails xsim a.xe --html a.xe
+has err 'would replace the program'
+
+# A long run keeps its ends, and its totals are still exact.
+xcc -DROUNDS=20000 work.c
+xsim a.xe --html a.html --json a.json >/dev/null
+(($(stat -c %s a.html) < 5000000))
+same "$(ask '[.calls[][4]] | add')" "$(jq '[.threads[].fetch_no_ops] | add' a.json)"
+same "$(ask '[.output[0, -1].text | text] + [(.output | length) + .linesLeftOut]')" '["0","19999",20000]'
+same "$(ask '(.events | length) + .eventsLeftOut')" 20000
+same "$(ask '[.slots | groups(2)[0]] | add + 1')" "$(jq .cycles a.json)"
