@@ -65,6 +65,9 @@ std::vector<Address> resolve(const Command& c, const Program& program, const std
       continue;
     addresses.push_back(after_prologue(program, symbol.address()));
   }
+  // A function that can migrate is entered through a stub, which has no source.
+  const auto lacks_source = [&](Address address) { return !program.line_at(address); };
+  if (!std::ranges::all_of(addresses, lacks_source)) std::erase_if(addresses, lacks_source);
   return addresses;
 }
 

@@ -122,8 +122,12 @@ Find Traveller::travel(const State& state, const Journey& journey) {
   return last;
 }
 
-// Of several things in one cycle, the first is kept.
+// Of several things in one cycle, the first gets the focus.
 void Traveller::found(Find find, bool before_the_slot) {
+  if (pending_ && find.breakpoint != 0) {
+    pending_->why += fmt::format("In the same cycle, for {} thread {}: {}",
+                                 run_.tile(find.focus.tile)->view.name(), find.focus.thread, find.why);
+  }
   if (pending_) return;
   pending_ = std::move(find);
   lands_before_ = before_the_slot;
@@ -198,6 +202,13 @@ bool Traveller::is_goal(const TileView& tile, const ThreadView& thread, bool by_
   const Address base = run_.tile(focus_.tile)->stacks.unwinder(thread.number).unwind(thread, 1).front().base;
   const Program& program = tile.program();
   if (goal_.kind == Kind::line) return base != goal_.base || row->source != program.line_at(goal_.address);
+  // On another stack, depth says nothing: only a thread that has migrated is still in the same function.
+  const StackChecker& checker = run_.tile(focus_.tile)->stacks;
+  const Stack* stack = checker.stacks().find(base);
+  if (stack && (goal_.base > stack->top + 4 || goal_.base + 4 < checker.stacks().limit(*stack).floor)) {
+    return program.function_name(thread.pc) == program.function_name(goal_.address) &&
+           program.own_line_at(thread.pc) != program.own_line_at(goal_.address);
+  }
   return base > goal_.base ||
          (base == goal_.base && program.own_line_at(thread.pc) != program.own_line_at(goal_.address));
 }

@@ -16,10 +16,11 @@ constexpr std::array<unsigned, 8> preserved{4, 5, 6, 7, 8, 9, 10, Context::sp};
 constexpr std::size_t most_calls = 1 << 16;  // a thread forgets any that are older
 constexpr std::size_t most_searched = 64;
 
-// XMOS's start-up code keeps to conventions of its own. All that tells it from the user's is that it has no
-// lines.
+// XMOS's start-up code keeps to conventions of its own. It has no lines, though `_init` holds code that does.
 bool is_vendor_start_up(const Program& program, const AbiViolation& violation) {
-  return program.is_from_vendor() && !program.line_at(violation.function) && !program.line_at(violation.call);
+  const bool is_users =
+      program.line_at(violation.function) && program.function_name(violation.function) != "_init";
+  return program.is_from_vendor() && !is_users && !program.line_at(violation.call);
 }
 
 }  // namespace

@@ -67,7 +67,11 @@ std::string Program::function_name(Address pc) const {
 }
 
 std::optional<isa::SourceLine> Program::line_at(Address pc) const {
-  return elf_ ? debug_info_->line_at(pc) : std::nullopt;
+  const auto line = elf_ ? debug_info_->line_at(pc) : std::nullopt;
+  if (!line || !is_from_vendor()) return line;
+  // A row of XMOS's older tools may run on through functions that have no lines.
+  const auto row = std::ranges::upper_bound(debug_info_->lines(), pc, {}, &isa::LineRow::address) - 1;
+  return row->address < function_start(pc) ? std::nullopt : line;
 }
 
 std::vector<isa::InlinedCall> Program::inlined_at(Address pc) const {

@@ -86,6 +86,18 @@ has out '0x1234 = 1'
 has out 'target[1] = 0x1234'
 same "$(grep -c 'Unhandled exception' out)" 2
 
+# Threads that reach a breakpoint in one cycle are all named.
+cat >twins.c <<'EOF'
+#include <xcore/parallel.h>
+void twin(void* unused) {}
+void master(void* unused) {}
+int main(void) { PAR_FUNCS(PFUNC(master, 0), PFUNC(twin, 0), PFUNC(twin, 0)); }
+EOF
+xcc twins.c
+debug 'break *twin' continue
+has out 'In the same cycle, for tile[0] thread 2: Breakpoint 1'
+has out 'thread 1, twin'
+
 # A line after a `par` is reached only when the children have finished.
 sed 's/depth(5)/depth(0)/' smash.c >fine.c
 xcc -g fine.c -DSPINS=100
