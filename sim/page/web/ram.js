@@ -4,7 +4,7 @@
 
 /** @typedef {{place: Place, pieces: Piece[], peak: number, low: number, high: number}} Band */
 
-const heapColour = '#7b8794';
+const heapColour = '#aab4bf';
 
 class RamChart extends Chart {
   constructor() {
@@ -33,7 +33,7 @@ class RamChart extends Chart {
 
     const edges = [
       tile.ramBegin, tile.ramEnd, ...tile.sections.flatMap((section) => [section.begin, section.end]),
-      ...this.bands.flatMap((band) => [band.low, band.high])
+      ...this.bands.flatMap((band) => [band.low, band.high, band.high - 4 * band.peak])
     ].map((address) => clamp(address, tile.ramBegin, tile.ramEnd));
     const addresses = [...new Set(edges)].sort((a, b) => b - a);
     const weights = addresses.map((low, i) => {

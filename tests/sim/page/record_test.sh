@@ -109,3 +109,15 @@ same "$(ask '[.calls[][4]] | add')" "$(jq '[.threads[].fetch_no_ops] | add' a.js
 same "$(ask '[.output[0, -1].text | text] + [(.output | length) + .linesLeftOut]')" '["0","19999",20000]'
 same "$(ask '(.events | length) + .eventsLeftOut')" 20000
 same "$(ask '[.slots | groups(2)[0]] | add + 1')" "$(jq .cycles a.json)"
+
+# A migration is marked with its two stacks, and the thread's slots go on on the other core.
+cat >move.c <<'EOF'
+#include <migrate.h>
+int main(void) { return migrate(ISA_RV32) || migrate(ISA_XS1); }
+EOF
+xcc -target=XS1-RV32 move.c
+xsim a.xe --html a.html --show-migration 1 >shown
+same "$(ask '[.events[].kind]')" '["migration","migration"]'
+same "$(ask '.events[0].text | text')" "$(<shown)"
+same "$(ask "[.tiles[0].threads[0] | pieces(4) | select(.[0] <= \$run.events[1].cycle)][-1] | \$run.states[.[2]].kind")" 'on RV32'
+same "$(ask 'any(.sites[]; .[4] == 1 and (.[2] | text | startswith("main")))')" true
