@@ -25,5 +25,8 @@ if report=$(eval "$(tail -n 1 <<<"$commands")" 2>&1); then
   echo "the README's example should overflow its stack" >&2
   exit 1
 fi
-diff -u --label README.md --label xsim <(block 2) - <<<"$report"
+
+# The cycle moves with every change to the start-up code, and is no part of what the example shows.
+any_cycle() { sed -E 's/cycle [0-9]+/cycle N/'; }
+diff -u --label README.md --label xsim <(block 2 | any_cycle) <(any_cycle <<<"$report")
 echo "The README's example is right with $(command -v xsim)"

@@ -61,7 +61,7 @@ build_program() {
     if ((status)); then
       find_limit $status
       detail=$(first_lines ../stderr)
-      fault=${fault:-does not build: $(grep -am1 error <<<"$detail" | cut -c1-200)}
+      fault=${fault:-does not build: $({ grep -am1 error <<<"$detail" || head -n 1 <<<"$detail"; } | cut -c1-200)}
     fi
     build_fault=$fault build_detail=$detail
     : >../stderr
