@@ -82,7 +82,9 @@ constexpr Word fixed_bits(Format format) {
 }
 
 // word[high:low], in the manual's notation.
-constexpr Word field(Word word, unsigned high, unsigned low) { return word << (31 - high) >> (31 - high + low); }
+constexpr Word field(Word word, unsigned high, unsigned low) {
+  return word << (31 - high) >> (31 - high + low);
+}
 
 constexpr Word sign_extend(Word value, unsigned width) {
   return static_cast<SignedWord>(value << (32 - width)) >> (32 - width);

@@ -1,5 +1,5 @@
-// RV32IM: the base integer instructions with multiplication and division. Every instruction is one word in one
-// of a few formats, so one table gives the decoder, the encoder and the printer all that they need.
+// RV32IM: the base integer instructions with multiplication and division. Every instruction is one word in
+// one of a few formats, so one table gives the decoder, the encoder and the printer all that they need.
 #pragma once
 
 #include <optional>
@@ -62,6 +62,7 @@ std::optional<unsigned> register_named(std::string_view name);
 
 // As in "lw a0, 8(sp)". A trace passes the registers as they were before and after, and each one that is
 // named is then followed by its value.
-std::string to_text(const Instruction& instruction, const Word* before = nullptr, const Word* after = nullptr);
+std::string to_text(const Instruction& instruction, const Word* before = nullptr,
+                    const Word* after = nullptr);
 
 }  // namespace isa::rv32

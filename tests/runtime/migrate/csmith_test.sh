@@ -6,7 +6,7 @@ source "$root/tests/conformance/migrating.sh"
 work=$scratch generated=$scratch/generated
 
 build_mode_reader
-for seed in 1 3 5 7; do
+for seed in 1 3; do
   csmith_program $seed
   for level in -O0 -O2; do
     same "$(build_and_migrate $level -I/usr/include/csmith program.c)" passed

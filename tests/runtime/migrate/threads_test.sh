@@ -66,5 +66,6 @@ for mode in eager on-demand; do
   xcc -O2 -fmigrate=$mode crowd.c
   xsim a.xe | sort -n | diff - <(seq 100 129 && seq 200 229 && seq 300 329)
 done
-xsim --stats --engine reference a.xe >reference
-xsim --stats a.xe | cmp - reference
+xsim --stats --engine reference a.xe >by_reference
+xsim --stats a.xe >by_fast
+cmp by_fast by_reference

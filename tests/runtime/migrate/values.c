@@ -134,7 +134,8 @@ APART static int pick(int n) {
 }
 
 int main(void) {
-  printf("%lld\n", wide(one, 1LL << 33, -300 * one, 2.5, -7 * one, 1.25f, 200, one * 90000000000LL, 0.125, 9));
+  printf("%lld\n",
+         wide(one, 1LL << 33, -300 * one, 2.5, -7 * one, 1.25f, 200, one * 90000000000LL, 0.125, 9));
 
   Record record = {'r', 1LL << 40, 0.5, {1, 2, 3, 4, 5 * one}};
   const Record after = changed(record, 0);

@@ -41,5 +41,6 @@ xcc -O2 -c -DMIXED=0 -DPOINTS=0 hop.c
 llvm-ar-14 rcs "a folder/libhop.a" hop.o
 check 80 values.o -L "a folder" -lhop
 
-xsim --stats --engine reference values.xe >reference
-xsim --stats values.xe | cmp - reference
+xsim --stats --engine reference values.xe >by_reference
+xsim --stats values.xe >by_fast
+cmp by_fast by_reference

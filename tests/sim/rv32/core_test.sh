@@ -84,9 +84,10 @@ for locked in 1 0; do
   addi a2, a2, -1
   bnez a2, 1b
 END
-  xsim --engine reference --stats program.xe >reference
-  xsim --stats program.xe | cmp - reference
-  same $(($(head -n 1 reference) == 24000)) $locked
+  xsim --engine reference --stats program.xe >by_reference
+  xsim --stats program.xe >by_fast
+  cmp by_fast by_reference
+  same $(($(head -n 1 by_reference) == 24000)) $locked
 done
 
 # A lock that nobody will release.

@@ -29,9 +29,9 @@ ProvedSite prove_xs1(const std::string& before, const std::string& after) {
 
 ProvedSite prove_rv32(const std::string& before, const std::string& after, const std::string& second = "s1") {
   const std::string code =
-      "f.movable:\n addi sp, sp, -32\n sw ra, 28(sp)\n sw s1, 24(sp)\n sw a0, 4(sp)\n addi s1, a1, 0\n" + before +
-      "\n call g\n.Lmigrate.site.0:\n lw a1, 4(sp)\n.Lmigrate.value.0.0.a1:\n.Lmigrate.value.0.1." + second +
-      ":\n" + after + "\n lw s1, 24(sp)\n lw ra, 28(sp)\n addi sp, sp, 32\n jalr zero, 0(ra)\n";
+      "f.movable:\n addi sp, sp, -32\n sw ra, 28(sp)\n sw s1, 24(sp)\n sw a0, 4(sp)\n addi s1, a1, 0\n" +
+      before + "\n call g\n.Lmigrate.site.0:\n lw a1, 4(sp)\n.Lmigrate.value.0.0.a1:\n.Lmigrate.value.0.1." +
+      second + ":\n" + after + "\n lw s1, 24(sp)\n lw ra, 28(sp)\n addi sp, sp, 32\n jalr zero, 0(ra)\n";
   return prove_only_site(rv32_steps(parse_rv32(code), ".movable"), isa::rv32_side);
 }
 
@@ -52,8 +52,9 @@ TEST_CASE("a slot that is live but not mapped fails the build, at the line of th
 }
 
 TEST_CASE("so does a register, even if only one path reads it") {
-  CHECK_THROWS_WITH(prove_xs1("stw r5, sp[2]\n ldc r5, 9", "bf r0, .Lskip\n mov r0, r5\n.Lskip:\n ldw r5, sp[2]"),
-                    Contains("r5 is live but not mapped"));
+  CHECK_THROWS_WITH(
+      prove_xs1("stw r5, sp[2]\n ldc r5, 9", "bf r0, .Lskip\n mov r0, r5\n.Lskip:\n ldw r5, sp[2]"),
+      Contains("r5 is live but not mapped"));
 }
 
 TEST_CASE("so does an argument that is still read from the caller's frame") {
