@@ -64,7 +64,8 @@ static void sweep(int threads) {
   for (int length = 0; length <= 90; length += 30) {
     for (int slots = 0; slots < 150; slots++, forks += 4) trial(many_forks, length, slots);
   }
-  for (int slots = 0; slots < 200; slots++) trial(no_forks, 20, slots);
+  // The workers may swap roles at each trial, and the two differ by a slot. So each delay is tried twice.
+  for (int step = 0; step < 400; step++) trial(no_forks, 20, step / 2);
   assert(calls[0] == forks && calls[1] == forks);
 }
 
