@@ -1,14 +1,16 @@
-// Annotations that tell xsim's stack checker about stacks that a program manages itself: coroutines, stacklets,
-// a scheduler's own stack. Declare the memory before sp first points into it; xsim then follows every switch of
-// sp by itself, and checks each stack against its own bounds.
+// Annotations that tell xsim's stack checker about stacks that a program manages itself: coroutines,
+// stacklets, a scheduler's own stack. Declare the memory before sp first points into it; xsim then follows
+// every switch of sp by itself, and checks each stack against its own bounds.
 //
 // An annotation is one no-op instruction. It changes no register, and it is harmless on a real chip. What it
-// means is recorded beside the program, in a section that is not loaded, as the no-op's address, the version and
-// kind (a byte each), the names of the operands' registers, and a name. Both strings end in a null.
+// means is recorded beside the program, in a section that is not loaded, as the no-op's address, the version
+// and kind (a byte each), the names of the operands' registers, and a name. Both strings end in a null.
 //
 //   XSIM_STACK_DECLARE(name, base, bytes)  The memory from `base` up to `base + bytes` is a stack. On XCore a
-//                                          callee may store to sp[0], so an empty stack's sp is its last word.
-//   XSIM_STACK_LINK(base, sp, pc)          A backtrace that reaches the top of that stack goes on in the frame
+//                                          callee may store to sp[0], so an empty stack's sp is its last
+//                                          word.
+//   XSIM_STACK_LINK(base, sp, pc)          A backtrace that reaches the top of that stack goes on in the
+//   frame
 //                                          with this sp, at this return address.
 //   XSIM_STACK_RETIRE(base)                That memory is a stack no longer.
 //   XSIM_EVENT(name, a, b, c, d)           Marks this moment in xsim's reports, with four values.
