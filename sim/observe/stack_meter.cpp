@@ -113,8 +113,9 @@ void StackMeter::update(Path& path, const Stack& stack, const Unwinder& unwinder
   const auto function_of = [&](std::size_t index) {
     return tile_.program().function_start(path.frames[index].pc);
   };
-  for (auto frame = newer.rbegin(); frame != newer.rend(); ++frame) {
-    path.frames.push_back(*frame);
+  std::ranges::reverse(newer);
+  for (const Frame& frame : newer) {
+    path.frames.push_back(frame);
     const auto function = promises_.empty() ? std::nullopt : function_of(path.frames.size() - 1);
     // A figure says what a function needs of the stack that it was called on, and not of one that it moves
     // to.
