@@ -10,7 +10,6 @@ namespace tests {
 namespace {
 
 using enum isa::Op;
-using isa::Op;
 using isa::Word;
 using Label = CodeBuilder::Label;
 
