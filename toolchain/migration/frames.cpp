@@ -75,31 +75,31 @@ class Flows {
 
   static bool is_only_accessed(const Value& address) {
     return all_of(address.users(), [](const User* user) {
-      return isa<LoadInst, StoreInst, ICmpInst, MemIntrinsic>(user) ||
-             (isa<GetElementPtrInst, BitCastInst>(user) && is_only_accessed(*user));
+      return llvm::isa<LoadInst, StoreInst, ICmpInst, MemIntrinsic>(user) ||
+             (llvm::isa<GetElementPtrInst, BitCastInst>(user) && is_only_accessed(*user));
     });
   }
 
   // False if the pointer may be lost from sight here.
   bool follow(const Use& use) {
     const auto* const user = cast<Instruction>(use.getUser());
-    if (isa<LoadInst, ICmpInst>(user)) return true;
-    if (isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
+    if (llvm::isa<LoadInst, ICmpInst>(user)) return true;
+    if (llvm::isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
     if (const auto* const call = dyn_cast<CallBase>(user)) return follow_argument(*call, use);
     if (may_stray(*user)) return false;
-    const bool derives = isa<GetElementPtrInst, BitCastInst, PHINode, SelectInst, FreezeInst>(user);
+    const bool derives = llvm::isa<GetElementPtrInst, BitCastInst, PHINode, SelectInst, FreezeInst>(user);
     if (derives && user->getType()->isPointerTy()) {
       add(use.get(), user);
       return true;
     }
-    if (isa<ReturnInst>(user)) add(use.get(), user->getFunction());
-    return isa<ReturnInst>(user);
+    if (llvm::isa<ReturnInst>(user)) add(use.get(), user->getFunction());
+    return llvm::isa<ReturnInst>(user);
   }
 
   bool follow_argument(const CallBase& call, const Use& use) {
     if (!call.isArgOperand(&use) || call.isInlineAsm()) return false;
     const unsigned number = call.getArgOperandNo(&use);
-    if (isa<MemIntrinsic, VAStartInst, VACopyInst, VAEndInst>(call)) return true;
+    if (llvm::isa<MemIntrinsic, VAStartInst, VACopyInst, VAEndInst>(call)) return true;
     if (number >= call.getFunctionType()->getNumParams()) return false;
     if (call.isByValArgument(number)) return true;  // it is copied before the callee does anything else
     const Function* const callee = visible_callee(call);
@@ -118,7 +118,7 @@ void drop_hints(Function& twin) {
   for (DbgVariableIntrinsic* const hint : all<DbgVariableIntrinsic>(twin)) {
     Value* const value = hint->hasArgList() ? nullptr : hint->getVariableLocationOp(0);
     if (isa_and_nonnull<Instruction, Argument>(value) && source_name(*value).empty() &&
-        (isa<AllocaInst>(value) || hint->getExpression()->getNumElements() == 0))
+        (llvm::isa<AllocaInst>(value) || hint->getExpression()->getNumElements() == 0))
       value->setName(hint->getVariable()->getName() + Twine(end_of_name));
   }
   // The optimiser may describe a variable in memory only by the values that are stored to it.
@@ -126,7 +126,7 @@ void drop_hints(Function& twin) {
     Value* const local = store->getPointerOperand()->stripPointerCasts();
     const auto* const hint = dyn_cast_or_null<DbgValueInst>(store->getPrevNode());
     if (hint && !hint->hasArgList() && hint->getValue() == store->getValueOperand() &&
-        isa<AllocaInst>(local) && source_name(*local).empty())
+        llvm::isa<AllocaInst>(local) && source_name(*local).empty())
       local->setName(hint->getVariable()->getName() + Twine(end_of_name));
   }
   for (IntrinsicInst* const hint : all<IntrinsicInst>(twin))

@@ -48,7 +48,7 @@ bool has_only_word_operands(const CallBase& call) {
   if (!all_of(call.args(), [](const Use& argument) { return is_word(argument->getType()); })) return false;
   if (!call.isInlineAsm()) return true;
   const bool has_address = any_of(call.args(), [](const Use& argument) {
-    return isa<Constant>(argument) && !isa<ConstantInt>(argument);
+    return llvm::isa<Constant>(argument) && !llvm::isa<ConstantInt>(argument);
   });
   for (const InlineAsm::ConstraintInfo& constraint :
        cast<InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
@@ -104,7 +104,7 @@ const char* obstacle_in_intrinsic(const CallBase& call) {
 }
 
 const char* obstacle_in_call(const CallBase& call) {
-  if (!isa<CallInst>(call)) return "a jump out of a call or of inline assembly";
+  if (!llvm::isa<CallInst>(call)) return "a jump out of a call or of inline assembly";
   if (call.isInlineAsm()) return is_portable_assembly(call) ? nullptr : "inline assembly";
   if (direct_callee(call) && direct_callee(call)->isIntrinsic()) return obstacle_in_intrinsic(call);
   if (call.hasFnAttr(Attribute::ReturnsTwice)) return "a call to setjmp";
@@ -120,9 +120,9 @@ bool is_thread_local(const Value* value) {
 }
 
 const char* obstacle_in(const Instruction& instruction) {
-  if (isa<IndirectBrInst>(instruction) || instruction.getParent()->hasAddressTaken())
+  if (llvm::isa<IndirectBrInst>(instruction) || instruction.getParent()->hasAddressTaken())
     return "the address of a label";
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return "an atomic update";
+  if (llvm::isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return "an atomic update";
   if (any_of(instruction.operand_values(), is_thread_local)) return "a thread-local variable";
   const auto* const call = dyn_cast<CallBase>(&instruction);
   return call ? obstacle_in_call(*call) : nullptr;
@@ -130,7 +130,7 @@ const char* obstacle_in(const Instruction& instruction) {
 
 bool is_real_call(const Instruction& instruction) {
   const auto* const call = dyn_cast<CallBase>(&instruction);
-  return call && !call->isInlineAsm() && !isa<IntrinsicInst>(call);
+  return call && !call->isInlineAsm() && !llvm::isa<IntrinsicInst>(call);
 }
 
 // Whether the value may be needed after a call or a branch, either of which may be a migration point.
@@ -149,7 +149,7 @@ bool is_held(const Instruction& value) {
 Function* outline(CallBase& call, Module& xs1, std::vector<Value*>& arguments) {
   std::vector<Type*> types;
   for (Value* const argument : call.args()) {
-    if (isa<ConstantInt>(argument)) continue;
+    if (llvm::isa<ConstantInt>(argument)) continue;
     arguments.push_back(argument);
     types.push_back(argument->getType());
   }
@@ -162,7 +162,7 @@ Function* outline(CallBase& call, Module& xs1, std::vector<Value*>& arguments) {
     copy->setCalledFunction(xs1.getOrInsertFunction(direct_callee(call)->getName(), call.getFunctionType()));
   Argument* parameter = helper->arg_begin();
   for (Use& argument : copy->args())
-    if (!isa<ConstantInt>(argument)) argument = parameter++;
+    if (!llvm::isa<ConstantInt>(argument)) argument = parameter++;
   call.getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(copy);
   return helper;
 }

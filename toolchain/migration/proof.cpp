@@ -18,7 +18,7 @@ struct Location {
   bool is_slot = false;
   SignedWord number = 0;
 
-  auto operator<=>(const Location&) const = default;
+  auto operator<=>(const Location&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
 };
 
 constexpr Location in_register(int number) { return {false, number}; }

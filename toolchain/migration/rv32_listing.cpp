@@ -8,7 +8,6 @@ namespace toolchain::migration {
 namespace {
 
 using isa::rv32::Format;
-using isa::rv32::Op;
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");

@@ -57,7 +57,7 @@ void replace_use(Use& use, Value* value) {
 // not be corrected.
 void recompute_addresses(Function& twin, const ValueSet& into_stack) {
   const auto is_address = [&](const Value* value) {
-    if (isa<BitCastInst>(value)) return value->getType()->isPointerTy();
+    if (llvm::isa<BitCastInst>(value)) return value->getType()->isPointerTy();
     const auto* const element = dyn_cast<GetElementPtrInst>(value);
     return element && (element->hasAllConstantIndices() || into_stack.count(element));
   };
@@ -83,7 +83,7 @@ void recompute_addresses(Function& twin, const ValueSet& into_stack) {
 }
 
 BasicBlock* home_of(Value& value, Function& twin) {
-  return isa<Argument>(value) ? &twin.front() : cast<Instruction>(value).getParent();
+  return llvm::isa<Argument>(value) ? &twin.front() : cast<Instruction>(value).getParent();
 }
 
 // The blocks at whose start the value is live.
@@ -92,6 +92,7 @@ SetVector<BasicBlock*> live_into(Value& value, Function& twin) {
   SetVector<BasicBlock*> blocks;
   const auto reach = [&](BasicBlock* block) { return block != home && blocks.insert(block); };
   for (const Use& use : value.uses()) reach(point_of(use)->getParent());
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
   for (std::size_t next = 0; next < blocks.size(); ++next)
     for (BasicBlock* const before : predecessors(blocks[next])) reach(before);
   return blocks;
@@ -105,7 +106,7 @@ SetVector<Value*> find_live_values(Function& twin, std::vector<Suspension>& susp
   std::vector<Value*> values;
   for (Argument& argument : twin.args()) values.push_back(&argument);
   for (Instruction* const instruction : all<Instruction>(twin))
-    if (!isa<AllocaInst>(instruction)) values.push_back(instruction);
+    if (!llvm::isa<AllocaInst>(instruction)) values.push_back(instruction);
   std::stable_partition(values.begin(), values.end(), [&](Value* value) { return into_stack.count(value); });
 
   SetVector<Value*> live;
@@ -130,8 +131,9 @@ AllocaInst* make_variable(Value& value, Function& twin) {
   for (Use* const use : distant)
     replace_use(*use, new LoadInst(value.getType(), variable, "", point_of(*use)));
 
-  Instruction* next = isa<Argument>(value) ? variable->getNextNode() : cast<Instruction>(value).getNextNode();
-  if (isa<PHINode>(next)) next = home->getFirstNonPHI();
+  Instruction* next =
+      llvm::isa<Argument>(value) ? variable->getNextNode() : cast<Instruction>(value).getNextNode();
+  if (llvm::isa<PHINode>(next)) next = home->getFirstNonPHI();
   new StoreInst(&value, variable, next);
   return variable;
 }
@@ -240,7 +242,7 @@ void forbid_hoisting(Function& twin) {
 void define_the_undefined(Function& twin) {
   for (Instruction* const instruction : all<Instruction>(twin))
     for (Use& use : instruction->operands())
-      if (isa<UndefValue>(use)) use = Constant::getNullValue(use->getType());
+      if (llvm::isa<UndefValue>(use)) use = Constant::getNullValue(use->getType());
 }
 
 }  // namespace

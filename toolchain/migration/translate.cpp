@@ -132,6 +132,7 @@ SetVector<Function*> rv32_functions(Module& program, const Request& request, boo
         function.hasFnAttribute(movable_attribute) || replaces_library || address_is_taken(function);
     if (request.is_library || (anything_moves && is_entry)) consider(&function);
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
   for (std::size_t next = 0; next < chosen.size(); ++next)
     for (const CallBase* const call : all<CallBase>(*chosen[next])) consider(direct_callee(*call));
   return chosen;

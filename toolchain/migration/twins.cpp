@@ -24,7 +24,7 @@ using Functions = SetVector<Function*>;
 // <xcore/parallel.h> gives each job to the inline assembly that starts the threads.
 bool is_job(const Value& function) {
   return any_of(function.users(), [](const User* user) {
-    if (isa<ConstantExpr>(user)) return is_job(*user);
+    if (llvm::isa<ConstantExpr>(user)) return is_job(*user);
     const auto* const call = dyn_cast<CallBase>(user);
     return call && call->isInlineAsm() &&
            StringRef(cast<InlineAsm>(call->getCalledOperand())->getAsmString()).contains("msync");
@@ -151,7 +151,8 @@ void add_points(Function& twin) {
   for (AllocaInst* const local : all<AllocaInst>(twin))
     if (local->isStaticAlloca() && local != &twin.front().front()) local->moveBefore(&twin.front().front());
   const auto is_code = [](const Instruction& i) {
-    return !isa<DbgInfoIntrinsic>(i) && !(isa<AllocaInst>(i) && cast<AllocaInst>(i).isStaticAlloca());
+    return !llvm::isa<DbgInfoIntrinsic>(i) &&
+           !(llvm::isa<AllocaInst>(i) && cast<AllocaInst>(i).isStaticAlloca());
   };
   add_point(&*find_if(twin.front(), is_code));
 }

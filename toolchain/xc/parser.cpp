@@ -119,9 +119,9 @@ const Parser::Symbol* Parser::find(std::string_view name) const {
 }
 
 void Parser::bind(const Token& name, Symbol symbol) {
-  const auto [entry, is_new] = scopes_.back().names.try_emplace(name.text, symbol);
-  if (is_new) return;
-  const Symbol& earlier = entry->second;
+  const auto inserted = scopes_.back().names.try_emplace(name.text, symbol);
+  if (inserted.second) return;
+  const Symbol& earlier = inserted.first->second;
   const auto same = [&]<typename T>(T* now) {
     T* const* before = std::get_if<T*>(&earlier);
     if constexpr (std::is_same_v<T, const Type>) return before && compatible(**before, *now);
