@@ -21,6 +21,8 @@ seconds() {
   awk '{ t = $1 + $2; if (NR == 1 || t < least) least = t } END { print (least > 0.001 ? least : 0.001) }' "$out/times"
 }
 
+least() { xargs -n1 <<<"$1" | sort -g | sed -n 1p; }
+
 # Runs xsim once, and prints its instruction count and its peak memory in MB.
 size() {
   command time -f %M -o "$out/memory" xsim --json "$out/report.json" "$@" >/dev/null </dev/null
@@ -28,14 +30,18 @@ size() {
 }
 
 measure() {
-  local name=$1 build options default unchecked interpreted
+  local name=$1 build options turn default='' unchecked='' interpreted=''
   read -ra build <<<"$2"
   mapfile -t options < <(xargs -rn1 printf '%s\n' <<<"$3")
   options+=("$out/$name.xe")
   xcc "${build[@]}" -o "$out/$name.xe"
-  default=$(seconds xsim "${options[@]}")
-  unchecked=$(seconds xsim --stack-check=off "${options[@]}")
-  interpreted=$(repeats=1 seconds xsim --engine interpreter "${options[@]}")
+  # The three ways take turns, so that a change in the machine's speed falls on all alike.
+  for ((turn = 0; turn < repeats; turn++)); do
+    default+=" $(repeats=1 seconds xsim "${options[@]}")"
+    unchecked+=" $(repeats=1 seconds xsim --stack-check=off "${options[@]}")"
+    interpreted+=" $(repeats=1 seconds xsim --engine interpreter "${options[@]}")"
+  done
+  default=$(least "$default") unchecked=$(least "$unchecked") interpreted=$(least "$interpreted")
   size "${options[@]}" | awk -v name="$name" -v q="$q" -v t="$default" -v u="$unchecked" -v i="$interpreted" '{
     printf "%-14s %10.1f %8.2f %11.0f %+8.0f%% %12.2f %6d\n", name, $1 / 1e6, t / q, $1 / 1e6 / (t / q), 100 * (t / u - 1), i / q, $2
   }'
