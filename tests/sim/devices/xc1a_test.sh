@@ -44,13 +44,16 @@ has err 'built with -target=XC-1A'
 fails xsim --play face.xe
 has err 'needs a terminal'
 
-# On a terminal the face is drawn, and keys press the buttons. Each key waits for the face to answer the last.
+# On a terminal the face is drawn, and keys press the buttons. The program ignores a press while another button
+# is down, so C is pressed until it ends.
 touch screen
 type_keys() {
-  for key_and_answer in 'XC-1A at:b' '1;32mG:' '7m[B]:c'; do
-    until grep -qF -- "${key_and_answer%:*}" screen; do sleep 0.1; done
-    printf %s "${key_and_answer##*:}"
-  done
+  await() { until grep -qF -- "$1" screen; do sleep 0.1; done; }
+  await 'XC-1A at'
+  printf b
+  await '7m[B]'
+  await '1;32mG'
+  while printf c; do sleep 0.5; done
 }
 export -f type_keys
 timeout 60 bash -c 'type_keys | script -qefc "xsim --play face.xe" screen' >/dev/null
