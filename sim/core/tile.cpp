@@ -68,9 +68,9 @@ void Tile::after_input() {
   for (Thread& thread : threads) reconsider(*this, thread);
 }
 
-bool Tile::at_rest() const {
+bool Tile::threads_are_stuck() const {
   const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
-  return port_news.next == never && rv32.ready_at == never && std::ranges::all_of(threads, stuck);
+  return rv32.ready_at == never && std::ranges::all_of(threads, stuck);
 }
 
 std::uint64_t Tile::paused_cycles(unsigned thread) const {

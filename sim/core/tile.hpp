@@ -83,8 +83,11 @@ struct Tile {
   // Whether the engine has something for its caller.
   bool needs_attention() const { return !notices.empty() || channels.switch_has_work || ports.has_output(); }
 
-  // No thread can go on, and no watched pin will change, unless there is input.
-  bool at_rest() const;
+  // No thread can go on unless a pin changes or a token arrives.
+  bool threads_are_stuck() const;
+
+  // Nor will any watched pin change, unless there is input.
+  bool at_rest() const { return port_news.next == never && threads_are_stuck(); }
 
   // Including the wait that the thread is in now.
   std::uint64_t paused_cycles(unsigned thread) const;

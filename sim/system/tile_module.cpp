@@ -126,8 +126,7 @@ void TileModule::after_input() {
 }
 
 bool TileModule::only_clocks_run() const {
-  const auto stuck = [](const Thread& t) { return !t.in_use || (t.wait && t.wait.until == never); };
-  if (!std::ranges::all_of(tile_.threads, stuck) || tile_.rv32.ready_at != never) return false;
+  if (!tile_.threads_are_stuck()) return false;
   if (tile_.port_news.next == never || tile_.ports.quiet()) return true;
   if (tile_.ports.attended() || tile_.ports.clock_pins() == 0) return false;
   for (unsigned port = 0; port < isa::port_count; ++port) {
