@@ -1,4 +1,4 @@
-// Names and messages that come from a guest program end up on a terminal, where control characters would act.
+// What every tool does with names and messages.
 #pragma once
 
 #include <string>
@@ -6,7 +6,14 @@
 
 namespace isa {
 
-// The text with each control character but the line feed written as \xNN.
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+  return lower;
+}
+
+// The text with each control character but the line feed written as \xNN. What comes from a guest program
+// ends up on a terminal, where they would act.
 inline std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string shown;

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "isa/text.hpp"
+
 namespace isa {
 namespace {
 
@@ -23,12 +25,6 @@ struct Collector : pugi::xml_tree_walker {
 };
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
 
 BoardXml::BoardXml(std::string_view text, std::string source, std::string_view root_name)
     : text_(text), source_(std::move(source)) {

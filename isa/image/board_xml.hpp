@@ -46,6 +46,4 @@ class BoardXml {
   pugi::xml_document document_;
 };
 
-std::string lower_case(std::string_view text);
-
 }  // namespace isa

@@ -11,6 +11,7 @@
 #include "isa/image/board.hpp"
 #include "isa/image/board_xml.hpp"
 #include "isa/image/pins.hpp"
+#include "isa/text.hpp"
 
 namespace isa {
 namespace {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "isa/error.hpp"
+#include "isa/text.hpp"
 #include "toolchain/assembler/assembler.hpp"
 #include "toolchain/assembler/statement.hpp"
 #include "toolchain/object/object_file.hpp"
@@ -11,7 +12,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
   // `.include` and `.incbin` would open whatever file the fuzzer made up.
-  if (toolchain::assembler::lower_case(text).find("inc") != std::string::npos) return 0;
+  if (isa::lower_case(text).find("inc") != std::string::npos) return 0;
 
   const auto architecture = text.starts_with("# xs2") ? isa::Architecture::xs2 : isa::Architecture::xs1;
   isa::Bytes file;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "isa/error.hpp"
+#include "isa/text.hpp"
 #include "toolchain/assembler/directives.hpp"
 #include "toolchain/assembler/instructions.hpp"
 
@@ -27,7 +28,7 @@ DirectiveMap all_directives() {
 void directive(Context& c) {
   static const DirectiveMap directives = all_directives();
   const Token& token = c.statement.take();
-  const std::string name = lower_case(token.text);
+  const std::string name = isa::lower_case(token.text);
   if (name.starts_with(".xta")) return;  // for XMOS's timing analyser
   const auto found = directives.find(name);
   if (found == directives.end()) reject(token, "unknown directive {}", token.describe());

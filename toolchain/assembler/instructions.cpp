@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
 #include "toolchain/assembler/expressions.hpp"
@@ -92,7 +93,7 @@ bool is_format(std::string_view name) {
 Mnemonic take_mnemonic(Statement& statement) {
   static const Forms forms = make_forms();
   const Token& token = statement.take();
-  const std::string name = lower_case(token.text);
+  const std::string name = isa::lower_case(token.text);
   if (const auto found = forms.find(name); found != forms.end() && !name.ends_with('_')) {
     const bool has_format =
         statement.peek().is("(") && statement.peek(2).is(")") && is_format(statement.peek(1).text);
@@ -220,7 +221,7 @@ std::string outline(std::string_view mnemonic, const Form& form) {
   std::string outlines;
   for (const Form& form : forms) {
     if (!row(form.op).exists_on(architecture)) continue;
-    outlines += (outlines.empty() ? "" : "; ") + outline(lower_case(statement.first().text), form);
+    outlines += (outlines.empty() ? "" : "; ") + outline(isa::lower_case(statement.first().text), form);
   }
   const Token& found = statement.tokens[best.reached];
   const std::string_view quote = best.missing_is_text ? "'" : "";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/files.hpp"
+#include "isa/text.hpp"
 #include "toolchain/assembler/expressions.hpp"
 
 namespace toolchain::assembler {
@@ -80,14 +81,14 @@ bool Source::intercept(Statement& statement) {
     return skipping();
   if (!first.text.starts_with('.') && macros_.empty()) return skipping();
 
-  const std::string word = lower_case(statement.take().text);
+  const std::string word = isa::lower_case(statement.take().text);
   if (conditional(word, statement) || skipping()) return true;
   if (const auto macro = macros_.find(word); macro != macros_.end()) {
     call_macro(macro->second, statement);
   } else if (word == ".macro") {
     define_macro(statement);
   } else if (word == ".purgem") {
-    if (macros_.erase(lower_case(statement.take_name())) == 0) reject(first, "there is no such macro");
+    if (macros_.erase(isa::lower_case(statement.take_name())) == 0) reject(first, "there is no such macro");
   } else if (word == ".exitm") {
     exit_macro(statement);
   } else if (word == ".rept") {
@@ -187,7 +188,7 @@ Macro Source::take_body(const Statement& opening, bool is_loop) {
 void Source::define_macro(Statement& statement) {
   Macro macro = take_body(statement, false);
   const Token& name = statement.peek();
-  const std::string key = lower_case(statement.take_name());
+  const std::string key = isa::lower_case(statement.take_name());
   macro.parse_parameters(statement);
   if (!macros_.emplace(key, std::move(macro)).second) reject(name, "a macro of this name is already defined");
 }

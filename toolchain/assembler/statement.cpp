@@ -30,12 +30,6 @@ char take_escape(const Token& token, std::string_view& rest) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = to_lower(c);
-  return lower;
-}
-
 std::string_view text_between(const Token& first, const Token& last) {
   return {first.text.data(), last.text.data() + last.text.size()};
 }

@@ -51,8 +51,6 @@ template <typename... Args>
   throw SourceError{token, fmt::format(message, std::forward<Args>(args)...), true};
 }
 
-std::string lower_case(std::string_view text);
-
 // The source text from the start of one token to the end of another.
 std::string_view text_between(const Token& first, const Token& last);
 

@@ -1,6 +1,7 @@
 // Symbols, and the statements about them that are passed on to the mapper.
 #include <bit>
 
+#include "isa/text.hpp"
 #include "toolchain/assembler/directives.hpp"
 
 namespace toolchain::assembler {
@@ -35,7 +36,7 @@ void type(Context& c) {
   s.accept(",");
   if (!s.accept("@")) s.accept("%");
   const Token& token = s.peek();
-  const std::string kind = lower_case(s.take_name());
+  const std::string kind = isa::lower_case(s.take_name());
   if (kind == "function" || kind == "stt_func")
     symbol.type = Symbol::Type::function;
   else if (kind == "object" || kind == "stt_object" || kind == "tls_object")
@@ -93,7 +94,8 @@ Record::Argument record_argument(Context& c) {
 }
 
 void record(Context& c) {
-  Record record{.directive = lower_case(c.statement.first().text.substr(1)), .origin = c.builder.origin()};
+  Record record{.directive = isa::lower_case(c.statement.first().text.substr(1)),
+                .origin = c.builder.origin()};
   while (!c.statement.at_end()) {
     if (!record.arguments.empty()) c.statement.expect(",");
     record.arguments.push_back(record_argument(c));

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "isa/text.hpp"
 #include "toolchain/xc/checker.hpp"
 #include "toolchain/xc/constant.hpp"
 
@@ -13,12 +14,6 @@ using Kind = Type::Kind;
 
 bool is_one_of(std::string_view op, std::initializer_list<std::string_view> ops) {
   return std::find(ops.begin(), ops.end(), op) != ops.end();
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-  return lower;
 }
 
 const Field* field_of(const Expr& e) {
@@ -55,7 +50,7 @@ const Expr* Checker::make(const Token& at, const Type* type, Expr::Form form, bo
 }
 
 const Expr* Checker::number(const Token& at) {
-  const std::string text = lower_case(at.text);
+  const std::string text = isa::lower_case(at.text);
   const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : text[0] == '0' ? 8 : 10;
   if (text.find_first_of(base == 16 ? ".p" : ".e") != std::string::npos) {
     char* end = nullptr;
