@@ -171,6 +171,8 @@ run_jobs() {
     command=xmark
   fi
   [[ ! -t 2 ]] || options+=(--bar)
+  # Left alone, parallel starts each job with $SHELL, and fails without a word where that is not set.
+  export PARALLEL_SHELL=/bin/bash
   (cd "$scratch" && seq "$1" | parallel "${options[@]}" "$command" ${unconfined:+--unconfined} job {})
 }
 

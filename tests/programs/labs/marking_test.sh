@@ -86,7 +86,7 @@ has out "expected: 21 x y"
 fails xmark check "my lab" class/endless --cycles 100000000000000 --seconds 1
 has out "over the limit of 1 seconds"
 
-# Other machines, with a stand-in for ssh that runs each command here in a home folder of its own.
+# Other machines, with a stand-in for ssh that runs each command here, with a home folder and an environment of its own.
 mkdir -p few stand-in homes/{one,two}
 cp -r class/{right,slow,broken,silent} few
 cat >stand-in/ssh <<EOF
@@ -95,7 +95,7 @@ cd "$PWD/homes/\$1" || exit 255
 touch used
 shift
 [[ \$1 != -- ]] || shift
-HOME=\$PWD exec bash -c "\$*"
+exec env -i HOME="\$PWD" PATH="\$PATH" bash -c "\$*"
 EOF
 chmod +x stand-in/ssh
 xmark class "my lab" few >here.csv
