@@ -1,29 +1,11 @@
 // Every move from one stack to another. The lock is held at each: see runtime.h.
 #include <lazy/layout.h>
 #include <xs1.h>
+#include <xsim/function.h>
 #include <xsim/stack.h>
 
 // A thread that is not running keeps r4 to r10 in a frame of this size, under its resume address.
 #define CONTEXT_WORDS 8
-
-// The mapper cannot follow a change of stack, so each function says what it needs of its caller's.
-.macro function name, words
-    .cc_top \name\().function, \name
-    .globl \name
-    .type \name, @function
-    .globl \name\().nstackwords, \name\().maxthreads, \name\().maxtimers, \name\().maxchanends
-    .set \name\().nstackwords, \words
-    .set \name\().maxthreads, 1
-    .set \name\().maxtimers, 0
-    .set \name\().maxchanends, 0
-    .align 4
-\name:
-.endm
-
-.macro end name
-    .size \name, . - \name
-    .cc_bottom \name\().function
-.endm
 
 .macro registers op
     \op r4, sp[1]

@@ -1,23 +1,9 @@
 // The XS1 side of the ways into and out of the runtime, and of calls from RV32 to code that only XS1 has.
 // thread.h has the layout of a context: pc, sp, and then the preserved registers.
+#include <xsim/function.h>
 #include <xsim/stack.h>
 
 #define RV32_CORE 7  // both the resource's type and its id
-
-// These functions leave the stack that they were called on, so their callers need reserve nothing for them.
-.macro function name
-    .cc_top \name\().function, \name
-    .globl \name, \name\().nstackwords
-    .type \name, @function
-    .set \name\().nstackwords, 1
-    .align 4
-\name:
-.endm
-
-.macro end name
-    .size \name, . - \name
-    .cc_bottom \name\().function
-.endm
 
 .macro this_thread register
     get r11, id
