@@ -102,7 +102,7 @@ std::vector<MigrationSite> read_migration_map(const ElfFile& elf) {
 std::string_view source_function(std::string_view symbol) {
   for (const std::string_view ending : {rv32::name_suffix, movable_suffix})
     if (symbol.ends_with(ending)) symbol.remove_suffix(ending.size());
-  return symbol;
+  return symbol.substr(0, symbol.rfind(static_suffix));
 }
 
 }  // namespace isa

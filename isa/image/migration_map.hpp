@@ -26,6 +26,9 @@ inline constexpr std::string_view migration_map_symbol = "__migrate_map",
 // A function that can move has a twin, with this ending to its name, and only twins have sites.
 inline constexpr std::string_view movable_suffix = ".movable";
 
+// A static that has the name of something in another file gets this ending, and its file's number.
+inline constexpr std::string_view static_suffix = ".static.";
+
 // Where a live word is when the call returns: in a preserved register, or in the frame.
 struct Place {
   static constexpr Word registers = 32, max_offset = 4 * (0xffff - registers);
@@ -91,7 +94,7 @@ struct MigrationSite {
 // In the order of their XS1 addresses; none if the executable has no map. Throws isa::Error if it is corrupt.
 std::vector<MigrationSite> read_migration_map(const ElfFile& elf);
 
-// The function that the source knows: "f" for the symbols f.rv32, f.movable and f.movable.rv32.
+// The function that the source knows: "f" for the symbols f.rv32, f.movable.rv32 and f.static.2.
 std::string_view source_function(std::string_view symbol);
 
 }  // namespace isa

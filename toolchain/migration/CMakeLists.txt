@@ -8,7 +8,8 @@ list(POP_FRONT llvm llvm_headers)
 add_library(toolchain_migration STATIC assembly.cpp proof.cpp rv32_embedding.cpp rv32_listing.cpp steps.cpp)
 target_link_libraries(toolchain_migration PUBLIC toolchain_assembler isa_image isa_rv32)
 
-add_executable(xmigrate main.cpp jobs.cpp translate.cpp twins.cpp frames.cpp sites.cpp portability.cpp)
+add_executable(xmigrate main.cpp jobs.cpp translate.cpp linking.cpp twins.cpp frames.cpp sites.cpp
+                        portability.cpp)
 target_include_directories(xmigrate SYSTEM PRIVATE ${llvm_headers})
 target_link_libraries(xmigrate PRIVATE toolchain_migration ${llvm})
 # LLVM's own code generators take nearly all of its time, and its headers are slow to optimise.

@@ -3,6 +3,10 @@
 // to travel in nothing but values, arguments and results. If it may reach memory, an integer or code that we
 // cannot see, the local goes on the thread's data stack, which never moves. So do variable-length arrays, and
 // the arguments of variadic calls, to which a va_list points.
+//
+// The runtime tells whose local a pointer belongs to by its value alone, so a live pointer must lie within
+// its local, or just past it. Inside a function, sites.cpp sees to that. An address that crosses a call must
+// be known to, or that local too goes on the data stack.
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include "toolchain/migration/passes.hpp"
@@ -17,8 +21,13 @@ constexpr std::uint64_t word_bytes = 4;
 // A place in the metadata is 16 bits, so a frame must stay well under 256 KiB.
 constexpr std::uint64_t max_locals_bytes = 64 << 10;
 
-// LLVM makes names unique by adding digits, which go after this.
-constexpr char end_of_name = '$';
+std::uint64_t size_of(Type* type, const Function& function) {
+  return alignTo(function.getParent()->getDataLayout().getTypeAllocSize(type), word_bytes);
+}
+
+std::uint64_t size_of(const AllocaInst& local) {
+  return alignTo(*local.getAllocationSizeInBits(local.getModule()->getDataLayout()) / 8, word_bytes);
+}
 
 // The ways in which a pointer can get from one value to another, in the whole program. A function stands for
 // its result.
@@ -30,6 +39,7 @@ class Flows {
       for (const Argument& argument : function.args()) add_uses(argument);
       for (const Instruction* const instruction : all<Instruction>(function)) add_uses(*instruction);
     }
+    find_strays(program);
     spread(escaping_, sources_);
   }
 
@@ -67,17 +77,61 @@ class Flows {
       if (!follow(use)) escaping_.insert(&value);
   }
 
-  // An address that may lie outside its object could not be corrected, so it must be used where it is formed.
-  static bool may_stray(const Instruction& address) {
-    const auto* const element = dyn_cast<GetElementPtrInst>(&address);
-    return element && !element->isInBounds() && !is_only_accessed(address);
+  // The fewest bytes that a pointer's local may have below it and above it.
+  struct Room {
+    std::int64_t below, above;
+    unsigned revisions = 0;
+
+    bool is_outside() const { return below < 0 || above < 0; }
+    bool covers(const Room& other) const { return below <= other.below && above <= other.above; }
+  };
+  static constexpr Room unknown_room{-1, -1, 0};
+  static constexpr unsigned max_revisions = 64;  // a pointer that steps in a loop would never settle
+
+  static Room room_at(const Value& derived, Room room) {
+    const auto* const element = dyn_cast<GetElementPtrInst>(&derived);
+    if (!element) return room;
+    APInt offset(32, 0);
+    if (room.is_outside() ||
+        !element->accumulateConstantOffset(element->getModule()->getDataLayout(), offset))
+      return unknown_room;
+    return {room.below + offset.getSExtValue(), room.above - offset.getSExtValue()};
   }
 
-  static bool is_only_accessed(const Value& address) {
-    return all_of(address.users(), [](const User* user) {
-      return llvm::isa<LoadInst, StoreInst, ICmpInst, MemIntrinsic>(user) ||
-             (llvm::isa<GetElementPtrInst, BitCastInst>(user) && is_only_accessed(*user));
-    });
+  static bool enters_twin(const Value& pointer) {
+    if (const auto* const argument = dyn_cast<Argument>(&pointer))
+      return argument->getParent()->hasFnAttribute(movable_attribute);
+    const auto* const call = dyn_cast<CallBase>(&pointer);
+    return call && call->getFunction()->hasFnAttribute(movable_attribute);
+  }
+
+  void find_strays(Module& program) {
+    DenseMap<const Value*, Room> rooms;
+    SetVector<const Value*> changed;
+    for (Function& function : program) {
+      if (!function.hasFnAttribute(movable_attribute)) continue;
+      for (const AllocaInst* const local : all<AllocaInst>(function)) {
+        if (!local->isStaticAlloca()) continue;
+        rooms[local] = {0, std::int64_t(size_of(*local))};
+        changed.insert(local);
+      }
+    }
+    while (!changed.empty()) {
+      const Value* const from = changed.pop_back_val();
+      for (const Value* const to : sinks_.lookup(from)) {
+        const Room offered = room_at(*to, rooms.lookup(from));
+        if (offered.is_outside() && enters_twin(*to)) {
+          escaping_.insert(from);
+          continue;
+        }
+        const auto [entry, is_new] = rooms.try_emplace(to, Room{offered.below, offered.above});
+        Room& room = entry->second;
+        if (!is_new && (room.is_outside() || room.covers(offered))) continue;
+        room = {std::min(room.below, offered.below), std::min(room.above, offered.above), room.revisions + 1};
+        if (room.revisions > max_revisions) room = unknown_room;
+        changed.insert(to);
+      }
+    }
   }
 
   // False if the pointer may be lost from sight here.
@@ -86,7 +140,6 @@ class Flows {
     if (llvm::isa<LoadInst, ICmpInst>(user)) return true;
     if (llvm::isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
     if (const auto* const call = dyn_cast<CallBase>(user)) return follow_argument(*call, use);
-    if (may_stray(*user)) return false;
     const bool derives = llvm::isa<GetElementPtrInst, BitCastInst, PHINode, SelectInst, FreezeInst>(user);
     if (derives && user->getType()->isPointerTy()) {
       add(use.get(), user);
@@ -135,14 +188,6 @@ void drop_hints(Function& twin) {
     freeze->replaceAllUsesWith(freeze->getOperand(0));
     freeze->eraseFromParent();
   }
-}
-
-std::uint64_t size_of(Type* type, const Function& function) {
-  return alignTo(function.getParent()->getDataLayout().getTypeAllocSize(type), word_bytes);
-}
-
-std::uint64_t size_of(const AllocaInst& local) {
-  return alignTo(*local.getAllocationSizeInBits(local.getModule()->getDataLayout()) / 8, word_bytes);
 }
 
 Value* at_offset(IRBuilder<>& builder, Value* base, std::uint64_t offset, Type* pointer_type) {
@@ -226,16 +271,6 @@ struct Block {
   }
 };
 
-// The runtime tells whose local a pointer belongs to by its value alone. Loops leave a pointer one element
-// off either end of an array, so the block has that much to spare.
-std::uint64_t margin_below(const std::vector<AllocaInst*>& locals) {
-  std::uint64_t margin = 0;
-  for (AllocaInst* const local : locals)
-    if (auto* const array = dyn_cast<ArrayType>(local->getAllocatedType()))
-      margin = std::max(margin, size_of(array->getElementType(), *local->getFunction()));
-  return margin;
-}
-
 void allocate_at_run_time(Function& twin, const std::vector<AllocaInst*>& locals) {
   for (AllocaInst* const local : locals) {
     IRBuilder<> builder(local);
@@ -288,11 +323,10 @@ Site lay_out(Function& twin, const ValueSet& into_stack) {
   Site shared{twin.getName().str()};
   IRBuilder<> entry(&twin.front().front());
   if (!staying.empty()) {
-    in_frame.bytes = margin_below(staying);
     for (AllocaInst* const local : staying) in_frame.add(local);
     for (const auto& [local, offset] : in_frame.members)
       shared.locals.push_back({source_name(*local), isa::Word(offset), isa::Word(size_of(*local))});
-    shared.locals_bytes = in_frame.bytes + word_bytes;
+    shared.locals_bytes = in_frame.bytes + word_bytes;  // so that a pointer just past the last is within it
     AllocaInst* const block = entry.CreateAlloca(ArrayType::get(entry.getInt8Ty(), shared.locals_bytes));
     block->setAlignment(Align(word_bytes));
     in_frame.place_at(entry, block);

@@ -44,7 +44,18 @@ inline llvm::Function* direct_callee(const llvm::CallBase& call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCasts());
 }
 inline bool is_indirect(const llvm::CallBase& call) { return !call.isInlineAsm() && !direct_callee(call); }
+// An indirect call that this leaves out still works: it runs the plain form.
+inline bool could_be_target(const llvm::CallBase& call, const llvm::Function& function) {
+  return function.isVarArg() ? call.arg_size() >= function.arg_size()
+                             : call.arg_size() == function.arg_size();
+}
 inline bool is_site(const llvm::CallBase& call) { return call.getAttributes().hasFnAttr(site_attribute); }
+
+// linking.cpp
+
+// The request's files, and the members that they need, as one module. LLVM's complaints arrive in `errors`.
+std::unique_ptr<llvm::Module> link_files(const Request& request, llvm::LLVMContext& context,
+                                         const std::string& errors);
 
 // portability.cpp
 
@@ -57,6 +68,10 @@ struct Obstacle {
   std::string what;  // as in "main has ..."
   const llvm::Instruction* where;
 };
+
+// Marks each call that may be to a function that asks for its return address, which must be the same from one
+// time to the next.
+void mark_observed_calls(llvm::Module& program);
 
 // Why the function can run on XS1 alone, if that is so.
 std::optional<Obstacle> obstacle_to_rv32(llvm::Function& function);
@@ -87,13 +102,14 @@ using ValueSet = llvm::ValueMap<const llvm::Value*, bool>;
 std::vector<Site> lay_out_frames(llvm::Module& program, const std::vector<llvm::Function*>& twins,
                                  ValueSet& into_stack);
 
-// The name that the source gave a value, or "".
+// The name that the source gave a value, or "". LLVM makes names unique by adding digits, which go after the
+// mark.
+inline constexpr char end_of_name = '$';
 std::string source_name(const llvm::Value& value);
 
 // sites.cpp
 
 // Surrounds each site with markers for the values that are live across it, and appends it to `sites`.
-void mark_sites(llvm::Function& twin, const Site& shared, const ValueSet& into_stack,
-                std::vector<Site>& sites);
+void mark_sites(llvm::Function& twin, const Site& shared, ValueSet& into_stack, std::vector<Site>& sites);
 
 }  // namespace toolchain::migration

@@ -18,6 +18,8 @@ constexpr StringLiteral resource_instructions =
     " getr freer setc setd getd in out int outt inct outct chkct testct testwct inshr outshr inpw outpw peek"
     " endin getts setpt clrpt setpsc settw setclk setrdy syncr getps bitrev byterev clz crc32 sext zext ";
 
+constexpr StringLiteral observed_attribute = "xsim-observed";
+
 bool is_resource_instruction(StringRef mnemonic) {
   return resource_instructions.contains((" " + mnemonic + " ").str());
 }
@@ -108,6 +110,7 @@ const char* obstacle_in_call(const CallBase& call) {
   if (call.isInlineAsm()) return is_portable_assembly(call) ? nullptr : "inline assembly";
   if (direct_callee(call) && direct_callee(call)->isIntrinsic()) return obstacle_in_intrinsic(call);
   if (call.hasFnAttr(Attribute::ReturnsTwice)) return "a call to setjmp";
+  if (call.hasFnAttr(observed_attribute)) return "a call to a function that asks for its return address";
   const bool alike =
       all_of(call.args(), [](const Use& argument) { return crosses_alike(argument->getType()); });
   return alike && crosses_alike(call.getType()) ? nullptr : "a call that passes a vector";
@@ -235,6 +238,22 @@ CallInst* call_runtime(IRBuilder<>& builder, StringRef name, Type* result, Array
   Module& module = *builder.GetInsertBlock()->getModule();
   return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types, false)),
                             arguments);
+}
+
+void mark_observed_calls(Module& program) {
+  Function* const builtin = program.getFunction(Intrinsic::getName(Intrinsic::returnaddress));
+  if (!builtin) return;
+  SetVector<Function*> asking, by_pointer;
+  for (User* const use : builtin->users()) asking.insert(cast<Instruction>(use)->getFunction());
+  for (Function* const function : asking)
+    if (address_is_taken(*function)) by_pointer.insert(function);
+  for (Function& function : program) {
+    for (CallBase* const call : all<CallBase>(function)) {
+      const auto may_be_called = [&](const Function* target) { return could_be_target(*call, *target); };
+      if (is_indirect(*call) ? any_of(by_pointer, may_be_called) : asking.contains(direct_callee(*call)))
+        call->addFnAttr(Attribute::get(program.getContext(), observed_attribute));
+    }
+  }
 }
 
 std::optional<Obstacle> obstacle_to_rv32(Function& function) {

@@ -8,6 +8,8 @@
 // All later code uses the result of the second, so nothing computed before the call is needed after it. Both
 // code generators are given the same list of words, and proof.cpp finds their places and checks that nothing
 // else is live.
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -51,6 +53,101 @@ void replace_use(Use& use, Value* value) {
     phi->setIncomingValueForBlock(phi->getIncomingBlock(use), value);
   use = value;
 }
+
+// A pointer that steps through a local may overshoot it, and then the runtime could not tell whose it is. So
+// each phi or select of such pointers becomes two: one of the pointers that they started from, which are
+// corrected, and one of their distances from there, which need not be.
+class Walks {
+ public:
+  Walks(Function& twin, ValueSet& into_stack) : twin_(twin), into_stack_(into_stack) {}
+
+  void take_apart() {
+    std::vector<Instruction*> choices = all<Instruction>(twin_);
+    erase_if(choices,
+             [&](Instruction* i) { return !llvm::isa<PHINode, SelectInst>(i) || !into_stack_.count(i); });
+    for (Instruction* const choice : choices) parts_[choice] = blank_parts(*choice);
+    for (Instruction* const choice : choices) fill_in(*choice);
+    for (Instruction* const choice : choices) {
+      IRBuilder<> builder(after(*choice));
+      const Parts parts = parts_[choice];
+      Value* const address = builder.CreateGEP(builder.getInt8Ty(), parts.base, parts.offset);
+      into_stack_[parts.base] = into_stack_[address] = true;
+      made_.emplace_back(address);
+      choice->replaceAllUsesWith(builder.CreateBitCast(address, choice->getType()));
+      choice->eraseFromParent();
+    }
+    while (simplify()) continue;
+  }
+
+ private:
+  struct Parts {
+    Value *base, *offset;
+  };
+
+  Instruction* after(Value& value) const {
+    auto* const instruction = dyn_cast<Instruction>(&value);
+    if (!instruction) return &twin_.front().front();
+    return llvm::isa<PHINode>(instruction) ? instruction->getParent()->getFirstNonPHI()
+                                           : instruction->getNextNode();
+  }
+
+  Parts blank_parts(Instruction& choice) {
+    const auto blank = [&](Type* type, const char* remark) {
+      Instruction* const copy = choice.clone();
+      copy->mutateType(type);
+      copy->insertBefore(&choice);
+      if (!source_name(choice).empty()) copy->setName(source_name(choice) + remark + end_of_name);
+      made_.emplace_back(copy);
+      return copy;
+    };
+    return {blank(Type::getInt8PtrTy(twin_.getContext()), ""),
+            blank(Type::getInt32Ty(twin_.getContext()), " (offset)")};
+  }
+
+  void fill_in(Instruction& choice) {
+    const Parts whole = parts_[&choice];
+    for (const Use& operand : choice.operands()) {
+      if (!operand->getType()->isPointerTy()) continue;
+      const Parts parts = parts_of(*operand);
+      cast<User>(whole.base)->setOperand(operand.getOperandNo(), parts.base);
+      cast<User>(whole.offset)->setOperand(operand.getOperandNo(), parts.offset);
+    }
+  }
+
+  Parts parts_of(Value& pointer) {
+    if (parts_.count(&pointer)) return parts_[&pointer];
+    if (auto* const conversion = dyn_cast<BitCastInst>(&pointer)) return parts_of(*conversion->getOperand(0));
+    IRBuilder<> builder(after(pointer));
+    auto* const element = dyn_cast<GetElementPtrInst>(&pointer);
+    if (!element)
+      return parts_[&pointer] = {builder.CreateBitCast(&pointer, builder.getInt8PtrTy()),
+                                 builder.getInt32(0)};
+    Parts parts = parts_of(*element->getPointerOperand());
+    Value* const step = EmitGEPOffset(&builder, layout(), element, /*NoAssumptions=*/true);
+    parts.offset = builder.CreateAdd(parts.offset, step);
+    return parts_[&pointer] = parts;
+  }
+
+  // Most pointers have only one start, or never leave it.
+  bool simplify() {
+    bool changed = false;
+    for (Value* const value : made_) {
+      Value* const simpler = value ? SimplifyInstruction(cast<Instruction>(value), layout()) : nullptr;
+      if (!simpler) continue;
+      value->replaceAllUsesWith(simpler);
+      cast<Instruction>(value)->eraseFromParent();
+      changed = true;
+    }
+    return changed;
+  }
+
+  const DataLayout& layout() const { return twin_.getParent()->getDataLayout(); }
+
+  Function& twin_;
+  ValueSet& into_stack_;
+  DenseMap<Value*, Parts> parts_;
+  std::vector<WeakVH> made_;
+};
 
 // Addresses are worked out again where they are used. That saves live values, but it is also a matter of
 // correctness: the optimiser may form an address that lies far outside its object, and such a pointer could
@@ -247,7 +344,7 @@ void define_the_undefined(Function& twin) {
 
 }  // namespace
 
-void mark_sites(Function& twin, const Site& shared, const ValueSet& into_stack, std::vector<Site>& sites) {
+void mark_sites(Function& twin, const Site& shared, ValueSet& into_stack, std::vector<Site>& sites) {
   for (AllocaInst* const block : all<AllocaInst>(twin)) {
     IRBuilder<> builder(block->getNextNode());
     marker(builder, std::string(locals_marker) + "${:uid}.$0:", block, false);
@@ -256,6 +353,7 @@ void mark_sites(Function& twin, const Site& shared, const ValueSet& into_stack, 
     IRBuilder<> builder(end);
     marker(builder, std::string(stop_marker) + "${:uid}:", nullptr, false);
   }
+  Walks(twin, into_stack).take_apart();
   std::vector<Suspension> suspensions = split_at_sites(twin);
   recompute_addresses(twin, into_stack);
   Variables variables;

@@ -5,14 +5,12 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
@@ -52,52 +50,6 @@ void keep_error(const DiagnosticInfo& diagnostic, void* errors) {
   raw_string_ostream stream(*static_cast<std::string*>(errors));
   DiagnosticPrinterRawOStream printer(stream);
   diagnostic.print(printer);
-}
-
-std::unique_ptr<Module> load(const IrFile& file, LLVMContext& context) {
-  auto module = parseBitcodeFile(MemoryBufferRef(toStringRef(file.bitcode), file.name), context);
-  if (!module) isa::fail("{}: {}", file.name, toString(module.takeError()));
-  for (Function& function : **module)
-    if (file.points && !function.isDeclaration()) function.addFnAttr(points_attribute);
-  return std::move(*module);
-}
-
-bool is_needed(const Module& member, const Module& program, const Request& request) {
-  return any_of(member.global_values(), [&](const GlobalValue& offered) {
-    const std::string name = offered.getName().str();
-    if (offered.isDeclaration() || offered.hasLocalLinkage() || request.defined_elsewhere.contains(name))
-      return false;
-    const GlobalValue* const known = program.getNamedValue(name);
-    if (known && !known->hasLocalLinkage()) return known->isDeclaration() && !known->hasExternalWeakLinkage();
-    return name == "main" || request.needed_elsewhere.contains(name);
-  });
-}
-
-std::unique_ptr<Module> link_files(const Request& request, LLVMContext& context, const std::string& errors) {
-  auto program = std::make_unique<Module>("program", context);
-  program->setTargetTriple("xcore");
-  Linker linker(*program);
-  const auto add = [&](std::unique_ptr<Module> module) {
-    const std::string name = module->getModuleIdentifier();
-    if (linker.linkInModule(std::move(module))) isa::fail("{}: {}", name, errors);
-  };
-  for (const IrFile& file : request.files) add(load(file, context));
-
-  std::vector<std::unique_ptr<Module>> members;
-  for (const IrFile& file : request.members) members.push_back(load(file, context));
-  const auto wanted = [&](const std::unique_ptr<Module>& member) {
-    return member && is_needed(*member, *program, request);
-  };
-  for (auto next = find_if(members, wanted); next != members.end(); next = find_if(members, wanted))
-    add(std::move(*next));
-
-  for (GlobalAlias& alias : program->aliases()) alias.replaceAllUsesWith(alias.getAliasee());
-  for (Function& function : *program)
-    if (function.isWeakForLinker() && request.defined_elsewhere.contains(function.getName().str()))
-      function.deleteBody();
-  for (GlobalVariable& variable : program->globals())
-    if (!variable.hasName()) variable.setName("unnamed");
-  return program;
 }
 
 void make_movable(Module& program, Translation& result) {
@@ -230,6 +182,7 @@ Translation translate(const Request& request) {
   Translation result;
   const std::unique_ptr<Module> program = link_files(request, context, errors);
   if (program->empty() && program->global_empty() && program->getModuleInlineAsm().empty()) return {};
+  mark_observed_calls(*program);
   if (!request.is_library) make_movable(*program, result);
   drop_unused(*program, request);
   const SetVector<Function*> on_rv32 = rv32_functions(*program, request, !result.sites.empty());

@@ -35,12 +35,6 @@ bool is_root(const Function& function) {
   return !function.isDeclaration() && (function.getName() == "main" || is_job(function));
 }
 
-// An indirect call that this leaves out still works: it runs the plain form.
-bool could_be_target(const CallBase& call, const Function& function) {
-  return function.isVarArg() ? call.arg_size() >= function.arg_size()
-                             : call.arg_size() == function.arg_size();
-}
-
 // The call graph, among the functions that can reach a migration point.
 class Reach {
  public:

@@ -65,6 +65,23 @@ for level in -O0 -O2; do
   for _ in 1 2; do printf '%s: pinned\n' assembly timer setjmp library "no metadata" && echo "free: moved"; done | diff - out
 done
 
+# A return address is the same each time, so whatever asks for one pins its caller.
+cat >caller.c <<'END'
+__attribute__((noinline)) static void* whence(void) { return __builtin_return_address(0); }
+static void* (*volatile pointer)(void) = whence;
+__attribute__((noinline)) static void* directly(void) { return whence(); }
+__attribute__((noinline)) static void* indirectly(int unused) { return pointer(); }
+static volatile int rounds = 4;
+int main(void) {
+  void *const first = directly(), *const second = indirectly(0);
+  for (int i = 0; i < rounds; ++i)
+    if (directly() != first || indirectly(i) != second) return 1;
+}
+END
+xcc -fmigration-points -fmigrate-stress caller.c
+xsim --json run.json a.xe
+(($(rewrites) > 0))
+
 # RV32's frames are the larger, so a depth that fits the XS1 half may not fit the other.
 cat >deep.c <<'END'
 #include <migrate.h>

@@ -38,6 +38,9 @@ done
 xcc -O2 asked.c
 same "$(xsim a.xe)" "" # with no points, nobody listens
 
+xcc -O2 -fmigration-points "$root/programs/examples/time_slices.c"
+[[ $(xsim a.xe) =~ ^1229\ primes:\ [1-9][0-9]*\ on\ XS1\ and\ [1-9] ]]
+
 cat >crowd.c <<'END'
 #include <migrate.h>
 #include <stdio.h>
