@@ -34,34 +34,51 @@ std::optional<AbiViolation> AbiChecker::check(const Slot& slot) {
     case isa::Flow::indirect_call:
       if (calls.size() == most_calls) calls.pop_front();
       calls.push_back({slot.pc, t.pc, t.r});
+      set_aside_.erase(calls.back().key());
       return std::nullopt;
     case isa::Flow::leave:
     case isa::Flow::indirect_jump: return check_return(slot, t);
     default: break;
   }
   if (t.r[Context::sp] != slot.before[Context::sp] && classify_sp_move(tile_, slot.pc) == SpMove::jump) {
-    for (auto call = calls.rbegin(); call != calls.rend() && !call->is_crossed; ++call)
-      call->is_crossed = true;
+    if (set_aside_.size() > most_calls) set_aside_.clear();
+    for (const Call& call : calls) set_aside_[call.key()] = call;
+    calls.clear();
   }
   return std::nullopt;
 }
 
-std::optional<AbiViolation> AbiChecker::check_return(const Slot& slot, const Thread& t) {
-  std::deque<Call>& calls = calls_[slot.thread];
+std::pair<Address, Word> AbiChecker::Call::key() const {
+  return {isa::return_address(registers[Context::lr]), registers[Context::sp]};
+}
+
+// The call that the thread has just returned from, if it is known.
+std::optional<AbiChecker::Call> AbiChecker::take_call(unsigned thread, const Thread& t) {
+  std::deque<Call>& calls = calls_[thread];
+  const std::pair here{t.pc, t.r[Context::sp]};
   const auto returns_from = [&](const Call& call) {
-    const bool is_innermost = &call == &calls.back() && !call.is_crossed;
-    return isa::return_address(call.registers[Context::lr]) == t.pc &&
-           (is_innermost || call.registers[Context::sp] == t.r[Context::sp]);
+    return &call == &calls.back() ? call.key().first == t.pc : call.key() == here;
   };
   const auto end = calls.rbegin() + static_cast<std::ptrdiff_t>(std::min(calls.size(), most_searched));
-  const auto call = std::find_if(calls.rbegin(), end, returns_from);
-  if (call == end) return std::nullopt;
+  if (const auto found = std::find_if(calls.rbegin(), end, returns_from); found != end) {
+    const Call call = *found;
+    calls.erase(std::prev(found.base()), calls.end());
+    return call;
+  }
+  const auto older = set_aside_.extract(here);
+  if (!older) return std::nullopt;
+  calls.clear();
+  return older.mapped();
+}
+
+std::optional<AbiViolation> AbiChecker::check_return(const Slot& slot, const Thread& t) {
+  const std::optional<Call> call = take_call(slot.thread, t);
+  if (!call) return std::nullopt;
 
   AbiViolation violation{slot.thread, slot.cycle, call->target, call->site, slot.pc};
   for (const unsigned reg : preserved) {
     if (t.r[reg] != call->registers[reg]) violation.changes.push_back({reg, call->registers[reg], t.r[reg]});
   }
-  calls.erase(std::prev(call.base()), calls.end());
   if (violation.changes.empty() || is_vendor_start_up(tile_.program(), violation)) return std::nullopt;
   return violation;
 }

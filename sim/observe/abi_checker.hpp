@@ -1,11 +1,13 @@
 // Checks that each function gives its caller back what the calling convention promises: sp, and r4 to r10.
 // It keeps a shadow stack of calls for each thread, with those registers as they were at the call.
 //
-// `longjmp` and coroutines leave calls that never return, or return in another order. So once a thread has
-// moved to another stack, an earlier call is recognised only by its return address and its sp together.
+// `longjmp` and coroutines leave calls that never return, return in another order, or return on another
+// thread. So when a thread moves to another stack its calls are set aside, where any thread recognises them
+// by their return address and their sp together.
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 
 #include "sim/core/slot.hpp"
@@ -40,13 +42,16 @@ class AbiChecker {
   struct Call {
     Address site{}, target{};
     std::array<Word, 16> registers{};  // as the callee found them
-    bool is_crossed = false;           // by a move to another stack
+
+    std::pair<Address, Word> key() const;
   };
 
+  std::optional<Call> take_call(unsigned thread, const Thread& t);
   std::optional<AbiViolation> check_return(const Slot& slot, const Thread& t);
 
   const TileView& tile_;
   std::array<std::deque<Call>, max_threads> calls_;
+  std::map<std::pair<Address, Word>, Call> set_aside_;
 };
 
 }  // namespace sim

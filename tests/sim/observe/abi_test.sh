@@ -54,3 +54,24 @@ xcc -O2 fine.c
 xsim --check-abi --json checked.json a.xe >/dev/null
 xsim --json plain.json a.xe >/dev/null
 cmp checked.json plain.json
+
+# A lazy thread's call may return on another hardware thread. That is no fault, and hides none.
+cat >lazy.c <<'EOF'
+#include <lazy.h>
+int fib(int n) {
+  if (n < 2) return n;
+  int a, b;
+  LFORK2(a, fib, n - 1, b, fib, n - 2);
+  if (n == CARELESS) __asm__ __volatile__("not r10, r10");
+  return a + b;
+}
+int main(void) {
+  lazy_settings.yield_interval = 7;
+  return lazy_run(3, fib, 15) != 610;
+}
+EOF
+xcc -O2 -DCARELESS=0 lazy.c
+xsim --check-abi a.xe
+xcc -O2 -DCARELESS=14 lazy.c
+fails xsim --check-abi a.xe
+has err 'fib (lazy.c:8) returns with r10 changed'
