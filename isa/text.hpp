@@ -12,6 +12,11 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
+inline std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r");
+  return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
+}
+
 // The text with each control character but the line feed written as \xNN. What comes from a guest program
 // ends up on a terminal, where they would act.
 inline std::string printable(std::string_view text) {

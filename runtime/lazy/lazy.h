@@ -19,21 +19,21 @@
 
 // a = f(x) and b = g(y), possibly in parallel. Both arguments are evaluated first. Outside lazy_run() these
 // are plain calls.
-#define LFORK2(a, f, x, b, g, y)                    \
-  do {                                              \
-    lazy_pair lazy_results_;                        \
-    LAZY_FORK_(lazy_results_, f, x, g, y);          \
-    (a) = LAZY_RESULT_(f, x, lazy_results_.first);  \
-    (b) = LAZY_RESULT_(g, y, lazy_results_.second); \
+#define LFORK2(a, f, x, b, g, y)                     \
+  do {                                               \
+    lazy_pair __lazy_results;                        \
+    LAZY_FORK_(__lazy_results, f, x, g, y);          \
+    (a) = LAZY_RESULT_(f, x, __lazy_results.first);  \
+    (b) = LAZY_RESULT_(g, y, __lazy_results.second); \
   } while (0)
 
 // f(x) and g(y), possibly in parallel, for their effects alone.
-#define LPAR2(f, x, g, y)                           \
-  do {                                              \
-    lazy_pair lazy_results_;                        \
-    LAZY_FORK_(lazy_results_, f, x, g, y);          \
-    (void)LAZY_RESULT_(f, x, lazy_results_.first);  \
-    (void)LAZY_RESULT_(g, y, lazy_results_.second); \
+#define LPAR2(f, x, g, y)                            \
+  do {                                               \
+    lazy_pair __lazy_results;                        \
+    LAZY_FORK_(__lazy_results, f, x, g, y);          \
+    (void)LAZY_RESULT_(f, x, __lazy_results.first);  \
+    (void)LAZY_RESULT_(g, y, __lazy_results.second); \
   } while (0)
 
 // Gives root(argument), run by 1 to 8 hardware threads, the caller's among them. It uses fewer if no more

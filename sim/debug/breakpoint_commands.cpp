@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "isa/error.hpp"
-#include "isa/image/migration_map.hpp"
 #include "isa/text.hpp"
 #include "sim/debug/commands.hpp"
 #include "sim/debug/expression.hpp"
@@ -17,8 +16,8 @@ namespace {
 std::string take_clause(std::string& text, const std::string& keyword) {
   const std::size_t at = (' ' + text).find(' ' + keyword + ' ');
   if (at == std::string::npos) return "";
-  std::string clause = trimmed(text.substr(at + keyword.size()));
-  text = trimmed(text.substr(0, at));
+  std::string clause(trimmed(text.substr(at + keyword.size())));
+  text = std::string(trimmed(text.substr(0, at)));
   return clause;
 }
 
@@ -57,17 +56,8 @@ std::vector<Address> resolve(const Command& c, const Program& program, const std
                                          : std::string(c.current_line().value_or(isa::SourceLine{"?"}).path);
     return addresses_of_line(program, file, line_with_code_on_any_tile(c.run, file, std::max(line, 1U)));
   }
-  std::vector<Address> addresses;
-  if (!program.elf()) return addresses;
-  for (const isa::ElfSymbol& symbol : program.elf()->symbols()) {
-    if (isa::source_function(symbol.name) != place || symbol.absolute() ||
-        !program.function_start(symbol.address()))
-      continue;
-    addresses.push_back(after_prologue(program, symbol.address()));
-  }
-  // A function that can migrate is entered through a stub, which has no source.
-  const auto lacks_source = [&](Address address) { return !program.line_at(address); };
-  if (!std::ranges::all_of(addresses, lacks_source)) std::erase_if(addresses, lacks_source);
+  std::vector<Address> addresses = functions_named(program, place);
+  for (Address& address : addresses) address = after_prologue(program, address);
   return addresses;
 }
 
@@ -86,6 +76,13 @@ std::string summary(const Command& c, const Breakpoint& breakpoint) {
   return text + (breakpoint.is_temporary ? ", once" : "") + (breakpoint.is_enabled ? "" : " (disabled)");
 }
 
+unsigned breakpoint_number(const Command& c, const std::string& word) {
+  const std::int64_t number = c.number(word);
+  if (std::ranges::count(c.state.breakpoints, number, &Breakpoint::number) == 0)
+    isa::fail("there is no breakpoint {}", number);
+  return number;
+}
+
 void add(Command& c, const Breakpoint& breakpoint) {
   c.state.last_number = breakpoint.number;
   c.state.breakpoints.push_back(breakpoint);
@@ -96,7 +93,8 @@ void add(Command& c, const Breakpoint& breakpoint) {
 
 void set_breakpoint(Command& c) {
   Breakpoint breakpoint = with_clauses(c);
-  breakpoint.is_temporary = c.name == "tbreak";
+  breakpoint.is_temporary = c.name != "break";
+  if (c.name == "start") breakpoint.text = "main";
   for (breakpoint.tile = 0; breakpoint.tile < c.run.tile_count(); ++breakpoint.tile) {
     const Run::LoadedTile* tile = c.run.tile(breakpoint.tile);
     if (!tile) continue;
@@ -123,15 +121,29 @@ void set_watchpoint(Command& c) {
   add(c, watch);
 }
 
+void set_condition(Command& c) {
+  const std::string first = c.argument.substr(0, c.argument.find_first_of(" \t"));
+  const unsigned number = breakpoint_number(c, first);
+  for (Breakpoint& breakpoint : c.state.breakpoints) {
+    if (breakpoint.number != number) continue;
+    breakpoint.condition = trimmed(c.argument.substr(first.size()));
+    c.say("{}", summary(c, breakpoint));
+  }
+}
+
+void clear_breakpoints(Command& c) {
+  const auto is_there = [&](const Breakpoint& breakpoint) {
+    const std::vector<Address> place = resolve(c, c.run.tile(breakpoint.tile)->view.program(), c.argument);
+    return breakpoint.watched_bytes == 0 &&
+           std::ranges::find_first_of(place, breakpoint.addresses) != place.end();
+  };
+  if (std::erase_if(c.state.breakpoints, is_there) == 0) isa::fail("there is no breakpoint there");
+}
+
 void change_breakpoints(Command& c) {
   std::vector<unsigned> numbers;
   std::istringstream words(c.argument);
-  for (std::string word; words >> word;) {
-    numbers.push_back(c.number(word));
-    if (std::ranges::count(c.state.breakpoints, numbers.back(), &Breakpoint::number) == 0) {
-      isa::fail("there is no breakpoint {}", numbers.back());
-    }
-  }
+  for (std::string word; words >> word;) numbers.push_back(breakpoint_number(c, word));
   const auto is_named = [&](const Breakpoint& breakpoint) {
     return numbers.empty() || std::ranges::count(numbers, breakpoint.number) != 0;
   };

@@ -5,6 +5,7 @@
 #include "isa/error.hpp"
 #include "isa/text.hpp"
 #include "sim/debug/expression.hpp"
+#include "sim/debug/source.hpp"
 
 namespace sim::debug {
 namespace {
@@ -19,26 +20,36 @@ struct Entry {
 
 void help(Command& c);
 
+// gdb needs a \n at the end.
+void echo(Command& c) {
+  c.say("{}", c.argument.substr(0, c.argument.size() - (c.argument.ends_with("\\n") ? 2 : 0)));
+}
+
 // clang-format off
 constexpr auto entries = std::to_array<Entry>({
-  {"continue", " c run r ", continue_run, "", "run until a breakpoint, a watchpoint or the end"},
+  {"start", "", restart, "", "run from the beginning to main"},
+  {"run", " r ", restart, "", "go to the beginning, and continue"},
+  {"continue", " c cont ", continue_run, "", "run until a breakpoint, a watchpoint or the end"},
   {"step", " s ", step_line, "[N]", "to the next source line, into calls"},
   {"next", " n ", step_line, "[N]", "to the next source line, over calls"},
   {"stepi", " si ", step_instruction, "[N]", "one instruction of this thread"},
   {"nexti", " ni ", step_instruction, "", "one instruction, over a call"},
-  {"finish", "", finish, "", "until this frame returns"},
+  {"finish", " fin ", finish, "", "until this frame returns"},
   {"cycle", "", step_cycle, "[N]", "one cycle, or N; back if N is negative"},
   {"goto", "", go_to_cycle, "CYCLE", "to just before that cycle, forward or back"},
   {"reverse-continue", " rc ", continue_run, "", "back to the last breakpoint or watchpoint"},
   {"reverse-step", " rs ", step_line, "[N]", "back one source line, into calls"},
   {"reverse-next", " rn ", step_line, "[N]", "back one source line, over calls"},
   {"reverse-stepi", " rsi ", step_instruction, "[N]", "back one instruction of this thread"},
+  {"reverse-finish", "", finish, "", "back to the call that made this frame"},
   {"blame", "", blame, "[EXPR]", "back to the last store to EXPR, or to what caused the overflow or bad return"},
   {"break", " b ", set_breakpoint, "[PLACE] [thread N] [if EXPR]", "stop at FUNCTION, LINE, FILE:LINE or *ADDRESS"},
   {"tbreak", "", set_breakpoint, "[PLACE] [thread N] [if EXPR]", "likewise, once"},
   {"watch", "", set_watchpoint, "EXPR [thread N] [if EXPR]", "stop when that memory changes"},
+  {"condition", "", set_condition, "N [EXPR]", "give a breakpoint a new condition, or none"},
   {"delete", " d ", change_breakpoints, "[N...]", "remove breakpoints"},
-  {"disable", "", change_breakpoints, "[N...]", "switch breakpoints off"},
+  {"clear", "", clear_breakpoints, "[PLACE]", "remove the breakpoints at a place"},
+  {"disable", " dis ", change_breakpoints, "[N...]", "switch breakpoints off"},
   {"enable", "", change_breakpoints, "[N...]", "switch them on again"},
   {"backtrace", " bt where ", backtrace, "[N]", "the calls that led here"},
   {"frame", " f ", select_frame, "[N]", "show or choose a frame"},
@@ -47,8 +58,10 @@ constexpr auto entries = std::to_array<Entry>({
   {"thread", " t ", select_thread, "[N]", "show or choose a thread"},
   {"tile", "", select_thread, "[N]", "show or choose a tile"},
   {"status", "", show_place, "", "the cycle, the thread and its line"},
-  {"list", " l ", list_source, "[FUNCTION|LINE]", "show source"},
+  {"list", " l ", list_source, "[PLACE[,LINE]]", "show source"},
   {"print", " p ", print, "[/xduotcaf] EXPR", "the value of a C expression; $r0, $sp, $pc, $cycle and a@n work"},
+  {"display", "", change_displays, "[/xduotcaf] [EXPR]", "print that at every stop"},
+  {"undisplay", "", change_displays, "[N]", "no longer"},
   {"x", "", examine, "[/N xduotcafsi bhwg] ADDRESS", "show memory"},
   {"disassemble", "", disassemble, "[ADDRESS[,END]]", "show a function's instructions"},
   {"pipeline", "", show_pipeline, "[N]", "the last N slots, their stages, and the instruction buffers"},
@@ -59,6 +72,7 @@ constexpr auto entries = std::to_array<Entry>({
   {"info breakpoints", " info-watchpoints ", list_breakpoints, "", "the breakpoints and watchpoints"},
   {"info resources", "", show_resources, "[ID|PORT]", "every resource that is in use, or one"},
   {"info stacks", "", show_stacks, "", "where each stack lies, and how much of it is used"},
+  {"echo", "", echo, "TEXT", "print a line"},
   {"source", "", nullptr, "FILE", "run the commands in a file"},
   {"help", " h ", help, "[COMMAND]", "this list"},
   {"quit", " q exit ", nullptr, "", "leave"},
@@ -75,7 +89,7 @@ void help(Command& c) {
 
 std::string take_word(std::string& line) {
   std::string word = line.substr(0, line.find_first_of(" \t/*$("));
-  line = trimmed(line.substr(word.size()));
+  line = std::string(trimmed(line.substr(word.size())));
   return word;
 }
 
@@ -94,6 +108,8 @@ const Entry& take_entry(std::string& line) {
     candidates += fmt::format("{}{}", found ? ", " : "", entry.name);
     found = &entry;
   }
+  if (word == "set" || word == "call" || word == "jump" || word == "return")
+    isa::fail("there is no command '{}': the debugger never changes the program's state", word);
   if (!found) isa::fail("there is no command '{}'; try help", isa::printable(word));
   if (candidates != found->name) isa::fail("'{}' could be {}", trimmed(word), candidates);
   return *found;
@@ -101,13 +117,8 @@ const Entry& take_entry(std::string& line) {
 
 }  // namespace
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(" \t\r") + 1));
-}
-
 std::pair<std::string, std::string> parse_command(std::string_view line) {
-  std::string rest = trimmed(line);
+  std::string rest(trimmed(line));
   const Entry& entry = take_entry(rest);
   return {std::string(entry.name), rest};
 }
@@ -119,7 +130,7 @@ std::vector<std::string> command_names() {
 }
 
 void execute(const Run& run, const Traveller& traveller, Exchange& exchange) {
-  std::string rest = trimmed(exchange.command);
+  std::string rest(trimmed(exchange.command));
   const Entry& entry = take_entry(rest);
   Command command{run, traveller, exchange, exchange.state, std::string(entry.name)};
   if (rest.starts_with('/')) {
@@ -127,7 +138,8 @@ void execute(const Run& run, const Traveller& traveller, Exchange& exchange) {
     command.format = take_word(rest);
   }
   command.argument = rest;
-  if (entry.operands.empty() && !rest.empty()) isa::fail("nothing can follow {}", entry.name);
+  if (entry.operands.empty() && command.format.empty() && !rest.empty())
+    isa::fail("nothing can follow {}", entry.name);
   entry.run(command);
 }
 
@@ -139,8 +151,8 @@ std::optional<isa::SourceLine> Command::current_line() const {
   const Address pc = frame().pc;
   const auto line = program().own_line_at(pc);
   if (line && program().function_start(pc) != program().elf()->entry()) return line;
-  const auto main = program().address_of("main");
-  return main ? program().line_at(*main) : line;
+  const auto main = line_of_function(program(), "main");
+  return main ? main : line;
 }
 
 std::int64_t Command::number(std::string_view expression) const {

@@ -4,10 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "isa/text.hpp"
 #include "sim/debug/scope.hpp"
 #include "sim/debug/traveller.hpp"
 
 namespace sim::debug {
+
+using isa::trimmed;
 
 // One line of the user's, taken apart, and all that carrying it out needs.
 struct Command {
@@ -45,10 +48,9 @@ void execute(const Run& run, const Traveller& traveller, Exchange& exchange);
 std::pair<std::string, std::string> parse_command(std::string_view line);
 std::vector<std::string> command_names();
 
-std::string trimmed(std::string_view text);
-
 // motion_commands.cpp
 void continue_run(Command& c);
+void restart(Command& c);
 void step_instruction(Command& c);
 void step_line(Command& c);
 void finish(Command& c);
@@ -60,6 +62,8 @@ void blame(Command& c);
 void set_breakpoint(Command& c);
 void set_watchpoint(Command& c);
 void change_breakpoints(Command& c);
+void set_condition(Command& c);
+void clear_breakpoints(Command& c);
 void list_breakpoints(Command& c);
 
 // frame_commands.cpp
@@ -72,6 +76,8 @@ void list_threads(Command& c);
 
 // data_commands.cpp
 void print(Command& c);
+void change_displays(Command& c);
+void show_displays(Command& c);
 void examine(Command& c);
 void disassemble(Command& c);
 void list_locals(Command& c);

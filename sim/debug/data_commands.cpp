@@ -62,13 +62,24 @@ Word show_numbers(Command& c, Address address, const Layout& layout, Word count)
   return count * layout.size;
 }
 
+std::string printed(const Command& c, const std::string& format, const std::string& expression) {
+  if (format.size() > 1 || number_formats.find(format) == std::string_view::npos)
+    isa::fail("'{}' is no format; the letters are {}", isa::printable(format), number_formats);
+  Scope scope(c.run, c.state.focus);
+  return isa::printable(expression) + " = " + value_text(c.tile(), evaluate(scope, expression), format[0]);
+}
+
 }  // namespace
 
 std::string instruction_text(const TileView& tile, Address pc, Word* size) {
   const std::string place = address_text(tile.program(), pc) + ":  ";
   if (tile.program().architecture_at(pc) == isa::Architecture::rv32) {
     if (size) *size = 4;
-    return place + isa::rv32::to_text(isa::rv32::decode(tile.memory().word(pc).value_or(0)));
+    const isa::rv32::Instruction i = isa::rv32::decode(tile.memory().word(pc).value_or(0));
+    const isa::rv32::Format format = isa::rv32::row(i.op).format;
+    const bool has_target = format == isa::rv32::Format::b || format == isa::rv32::Format::j;
+    return place + isa::rv32::to_text(i) +
+           (has_target ? "  # " + address_text(tile.program(), pc + i.imm) : "");
   }
   const bool dual_issue = tile.program().code() && tile.program().code()->is_dual_issue(pc);
   const auto text_at = [&](Address at) {
@@ -82,13 +93,32 @@ std::string instruction_text(const TileView& tile, Address pc, Word* size) {
   return place + (is_bundle ? "{ " + text_at(pc) + "; " + text_at(pc + 2) + " }" : text_at(pc));
 }
 
-void print(Command& c) {
-  if (c.format.size() > 1 || number_formats.find(c.format) == std::string_view::npos) {
-    isa::fail("'{}' is no format; the letters are {}", isa::printable(c.format), number_formats);
+void print(Command& c) { c.say("{}", printed(c, c.format, c.argument)); }
+
+void change_displays(Command& c) {
+  std::vector<Display>& displays = c.state.displays;
+  if (c.name == "undisplay") {
+    if (c.argument.empty()) return displays.clear();
+    const std::int64_t number = c.number(c.argument);
+    if (std::erase_if(displays, [&](const Display& display) { return display.number == number; }) == 0)
+      isa::fail("there is no display {}", number);
+  } else if (c.argument.empty()) {
+    show_displays(c);
+  } else {
+    const unsigned number = displays.empty() ? 1 : displays.back().number + 1;
+    c.say("{}: {}", number, printed(c, c.format, c.argument));
+    displays.push_back({number, c.format, c.argument});
   }
-  Scope scope(c.run, c.state.focus);
-  c.say("{} = {}", isa::printable(c.argument),
-        value_text(c.tile(), evaluate(scope, c.argument), c.format[0]));
+}
+
+void show_displays(Command& c) {
+  for (const auto& [number, format, expression] : c.state.displays) {
+    try {
+      c.say("{}: {}", number, printed(c, format, expression));
+    } catch (const isa::Error&) {
+      continue;  // it means nothing in this frame
+    }
+  }
 }
 
 void examine(Command& c) {
@@ -115,7 +145,7 @@ void disassemble(Command& c) {
   Address pc =
       c.argument.empty() ? c.frame().pc : Address{static_cast<Word>(c.number(c.argument.substr(0, comma)))};
   if (comma != std::string::npos) {
-    const std::string last = trimmed(c.argument.substr(comma + 1));
+    const std::string last(trimmed(c.argument.substr(comma + 1)));
     const Address end =
         last.starts_with('+') ? pc + c.number(last.substr(1)) : Address{static_cast<Word>(c.number(last))};
     while (pc < end) pc += show_instruction(c, pc);
@@ -130,7 +160,8 @@ void list_locals(Command& c) {
   Scope scope(c.run, c.state.focus);
   for (const auto& [name, value] :
        scope.locals(c.name == "info args" ? Scope::Locals::arguments : Scope::Locals::variables)) {
-    c.say("{} = {}", isa::printable(name), value_text(c.tile(), value));
+    // Such a name is a compiler's or a macro's.
+    if (!name.starts_with("__")) c.say("{} = {}", isa::printable(name), value_text(c.tile(), value));
   }
   if (c.exchange.text.empty()) c.say("There are none, or this function was not built with -g.");
 }

@@ -61,7 +61,7 @@ class Debugger {
   void converse() {
     std::setlocale(LC_CTYPE, "");
     rl_completion_entry_function = complete;
-    show("Type `help` for the commands. To begin: `break main`, then `continue`.\n");
+    show("Type `help` for the commands. To begin, `start` runs to main.\n");
     for (std::string last; !has_quit();) {
       forget_signal();
       nesting_ = 0;
@@ -101,6 +101,7 @@ class Debugger {
       has_moved |= answer.journey.kind != Journey::Kind::none;
       command = answer.journey.kind == Journey::Kind::none ? "" : make(answer.journey);
     }
+    if (name == "run" || name == "start") return "";
     return has_moved ? line : name == "list" ? name : "";
   }
 

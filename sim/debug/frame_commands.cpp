@@ -44,9 +44,37 @@ bool show_source_line(Command& c, Address pc) {
   return true;
 }
 
+void show_result(Command& c, Address function) {
+  const ThreadView thread = c.thread();
+  const bool is_rv32 = thread.isa == isa::Architecture::rv32;
+  const Word low = thread.registers[is_rv32 ? 10 : 0], high = thread.registers[is_rv32 ? 11 : 1];
+  Scope scope(c.run, c.state.focus);
+  const Type* type = scope.result_type(function);
+  if (!type) {
+    c.say("Returned with {} = {} ({:#x})", is_rv32 ? "a0" : "r0", static_cast<SignedWord>(low), low);
+  } else if (type->is_number()) {
+    c.say("Returned {}", value_text(c.tile(), Value::of(type, std::uint64_t{high} << 32 | low)));
+  }
+}
+
+// The file and the line that FUNCTION, LINE, FILE:LINE or nothing stands for.
+std::pair<std::string, unsigned> line_to_list(const Command& c, const std::string& place) {
+  const std::size_t digits = place.rfind(':') + 1;
+  const auto function = place.empty() ? std::nullopt : line_of_function(c.program(), place);
+  const auto here = digits != 0 ? first_line_in(c.program(), place.substr(0, digits - 1))
+                    : function  ? function
+                                : c.current_line();
+  if (!here) isa::fail("there is no source line for that; build the program with -g");
+  if (function || place.empty()) return {std::string(here->path), std::max(here->line, 1U)};
+  const bool is_elsewhere = digits == 0 && c.state.next_line != 0;
+  return {is_elsewhere ? c.state.listed_file : std::string(here->path),
+          std::clamp<std::int64_t>(c.number(place.substr(digits)), 1, 1 << 30)};
+}
+
 }  // namespace
 
-// With /i it adds the instruction, and with /r the result of a call that has just returned.
+// With /i it adds the instruction, and with /r the result of the function at an address, which has just
+// returned.
 void show_place(Command& c) {
   const ThreadView thread = c.thread();
   const std::string tile = c.run.tile_count() > 1 ? c.tile().name() + " " : "";
@@ -56,22 +84,21 @@ void show_place(Command& c) {
   c.say("{}, {}", when, frame_text(c, c.state.focus, frame));
   if (!show_source_line(c, frame.pc) || c.format == "i")
     c.say("=> {}", instruction_text(c.tile(), thread.pc));
-  if (c.format != "r") return;
-  const bool is_rv32 = thread.isa == isa::Architecture::rv32;
-  const Word result = thread.registers[is_rv32 ? 10 : 0];
-  c.say("Returned with {} = {} ({:#x})", is_rv32 ? "a0" : "r0", static_cast<SignedWord>(result), result);
+  if (c.format == "r") show_result(c, Address{static_cast<Word>(c.number(c.argument))});
+  show_displays(c);
 }
 
 void backtrace(Command& c) {
   constexpr std::size_t shown_by_default = 100;
   const std::size_t limit = c.argument.empty() ? shown_by_default : c.count();
+  if (!c.thread().in_use) isa::fail("thread {} is free", c.state.focus.thread);
   const Backtrace frames = c.frames();
-  const auto main = c.program().address_of("main");
   for (Focus focus{c.state.focus.tile, c.state.focus.thread}; focus.frame < frames.size(); ++focus.frame) {
     if (focus.frame == limit) return c.say("({} more; `backtrace N` shows N)", frames.size() - limit);
     const Frame& frame = frames[focus.frame];
     c.say("#{:<2} {}, {}", focus.frame, frame_text(c, focus, frame), count_of_words(frame.words()));
-    if (main && c.program().function_start(frame.pc) == main) break;
+    const std::string function = c.program().function_name(frame.pc);
+    if (function == "main" || function.starts_with("main__tile")) break;
   }
 }
 
@@ -100,22 +127,20 @@ void select_thread(Command& c) {
 }
 
 void list_source(Command& c) {
-  const Program& program = c.program();
-  const auto function = program.address_of(c.argument);
-  const auto here = function ? program.line_at(*function) : c.current_line();
-  if (!here) isa::fail("there is no source line for that; build the program with -g");
-
-  if (!c.argument.empty() || c.state.next_line == 0) {
-    const unsigned centre = function || c.argument.empty() ? here->line : c.count();
-    c.state.next_line = centre - std::min(centre - 1, lines_listed / 2);
-    if (function || c.argument.empty() || c.state.listed_file.empty()) c.state.listed_file = here->path;
+  const std::size_t comma = c.argument.find(',');
+  const std::string place(trimmed(c.argument.substr(0, comma)));
+  if (!place.empty() || c.state.next_line == 0) {
+    const auto [path, line] = line_to_list(c, place);
+    c.state.listed_file = path;
+    c.state.next_line = comma == std::string::npos ? line - std::min(line - 1, lines_listed / 2) : line;
   }
+  const std::int64_t last = comma == std::string::npos ? c.state.next_line + lines_listed - 1
+                                                       : c.number(c.argument.substr(comma + 1));
   const std::vector<std::string> lines = source_lines(c.state.listed_file);
   if (lines.empty()) isa::fail("cannot read {}", isa::printable(c.state.listed_file));
   if (c.state.next_line > lines.size())
     isa::fail("{} has only {} lines", isa::printable(c.state.listed_file), lines.size());
-  for (unsigned listed = 0; listed < lines_listed && c.state.next_line <= lines.size();
-       ++listed, ++c.state.next_line) {
+  for (; c.state.next_line <= last && c.state.next_line <= lines.size(); ++c.state.next_line) {
     c.say("{:<7} {}", c.state.next_line, lines[c.state.next_line - 1]);
   }
 }

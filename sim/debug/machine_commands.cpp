@@ -162,10 +162,12 @@ void show_stacks(Command& c) {
   for (const Stack* stack : stacks) {
     if (!stack->in_use) continue;
     const Address floor = map.limit(*stack).floor;
-    const Address sp =
-        checker.stack_of(stack->thread) == stack ? c.tile().thread(stack->thread).sp() : stack->sp;
-    c.say("{:#x} down to {:#x}  {}: {} of {} in use", raw(stack->top), raw(floor), stack->title(),
-          stack->words_down_to(sp + 4), count_of_words(stack->words_down_to(floor)));
+    const bool is_occupied = checker.stack_of(stack->thread) == stack;
+    const Address sp = is_occupied ? c.tile().thread(stack->thread).sp() : stack->sp;
+    const bool names_thread = is_occupied && stack->kind == Stack::Kind::declared;
+    c.say("{:#x} down to {:#x}  {}: {} of {} in use{}", raw(stack->top), raw(floor), stack->title(),
+          stack->words_down_to(sp + 4), count_of_words(stack->words_down_to(floor)),
+          names_thread ? fmt::format(", by thread {}", stack->thread) : "");
   }
   if (map.heap.begin < map.heap.end)
     c.say("{:#x} down to {:#x}  the heap", raw(map.heap.end) - 4, raw(map.heap.begin));

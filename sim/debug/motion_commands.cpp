@@ -54,19 +54,16 @@ Goal cause_of_stop(Command& c) {
 
 void continue_run(Command& c) { search(c, {}); }
 
+void restart(Command& c) {
+  if (c.name == "start") set_breakpoint(c);
+  c.exchange.journey = {.kind = Journey::Kind::jump, .limit = Cycle{0}, .then = "continue"};
+}
+
 void step_instruction(Command& c) {
   const ThreadView thread = live_thread(c);
   const std::uint64_t count = c.count();
-  if (c.name == "nexti" && thread.isa != isa::Architecture::rv32) {
-    // In a bundle, a call is the second instruction.
-    const bool in_bundle =
-        c.tile().tile().threads[thread.number].dual_issue && c.tile().instruction_at(thread.pc).size == 2;
-    const Address pc = thread.pc + (in_bundle ? 2 : 0);
-    const isa::Instruction i = c.tile().instruction_at(pc);
-    if (isa::row(i.op).flow == isa::Flow::call || isa::row(i.op).flow == isa::Flow::indirect_call) {
-      return search(c, {Kind::comeback, 0, pc + i.size, thread.sp()}, "status /i");
-    }
-  }
+  if (const auto next = after_call(c.tile(), thread); next && c.name == "nexti")
+    return search(c, {Kind::comeback, 0, *next, thread.sp(), c.frames().size()}, "status /i");
   const std::uint64_t done = instructions_done(c.tile(), thread);
   const std::uint64_t target = goes_back(c) ? done - std::min(count, done) : done + count;
   search(c, {Kind::instruction, target}, "status /i");
@@ -77,22 +74,30 @@ void step_line(Command& c) {
     isa::fail("the program has no source lines; build it with -g, or use stepi");
   }
   const ThreadView thread = live_thread(c);
-  const Frame frame = c.frames(1).front();
+  const Backtrace frames = c.frames();
+  const Frame& frame = frames.front();
   const std::int64_t count = c.count();
   // Start-up code has no line to stay on, and `main` is among its callees.
   const bool steps_over = c.name.ends_with("next") && c.program().line_at(frame.pc);
-  search(
-      c,
-      {steps_over ? Kind::outer_line : Kind::line, instructions_done(c.tile(), thread), frame.pc, frame.base},
-      count > 1 ? fmt::format("{} {}", c.name, count - 1) : "");
+  search(c,
+         {steps_over ? Kind::outer_line : Kind::line, instructions_done(c.tile(), thread), frame.pc,
+          frame.base, frames.size()},
+         count > 1 ? fmt::format("{} {}", c.name, count - 1) : "");
 }
 
 void finish(Command& c) {
   live_thread(c);
-  const Backtrace frames = c.frames(c.state.focus.frame + 2);
-  if (frames.size() < c.state.focus.frame + 2) isa::fail("this is the thread's outermost frame");
-  const Frame& caller = frames.back();
-  search(c, {Kind::comeback, 0, Address{(raw(caller.pc) + 1) & ~Word{1}}, caller.sp}, "status /r");
+  const Backtrace frames = c.frames();
+  const std::size_t above = c.state.focus.frame + 1;
+  if (above >= frames.size()) isa::fail("this is the thread's outermost frame");
+  const Frame &callee = frames[above - 1], &caller = frames[above];
+  if (goes_back(c)) {
+    if (caller.arrival != Frame::Arrival::call) isa::fail("no call made this frame");
+    return search(c, {Kind::call, 0, caller.pc, caller.sp}, "status /i");
+  }
+  const Address base = caller.arrival == Frame::Arrival::link ? callee.base : caller.sp;
+  search(c, {Kind::comeback, 0, Address{(raw(caller.pc) + 1) & ~Word{1}}, base, frames.size() - above},
+         fmt::format("status /r {}", raw(callee.pc)));
 }
 
 void step_cycle(Command& c) {

@@ -172,6 +172,13 @@ const Type* Scope::type_named(const std::string& name) {
   return found ? types.described_by(*found) : nullptr;
 }
 
+const Type* Scope::result_type(Address function) {
+  const auto found = global([&](Dwarf_Die entry) {
+    return dwarf_tag(&entry) == DW_TAG_subprogram && dwarf_haspc(&entry, raw(function)) == 1;
+  });
+  return found ? types.of(*found) : nullptr;
+}
+
 Value Scope::value_of(Dwarf_Die variable) {
   const Type* type = types.of(variable);
   Dwarf_Attribute attribute;

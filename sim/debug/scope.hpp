@@ -23,6 +23,7 @@ class Scope {
   std::optional<Value> variable(const std::string& name);
   std::optional<Value> machine_value(const std::string& name);  // what follows a `$`
   const Type* type_named(const std::string& name);              // null if there is none
+  const Type* result_type(Address function);  // null if the function that holds the address has no DWARF
 
   // The innermost first.
   enum class Locals : std::uint8_t { variables, arguments };

@@ -7,6 +7,7 @@
 
 #include "isa/error.hpp"
 #include "isa/files.hpp"
+#include "isa/image/migration_map.hpp"
 #include "isa/text.hpp"
 
 namespace sim::debug {
@@ -25,6 +26,26 @@ bool is_named(std::string_view path, std::string_view file) {
 }
 
 }  // namespace
+
+std::vector<Address> functions_named(const Program& program, const std::string& name) {
+  std::vector<Address> entries;
+  if (!program.elf()) return entries;
+  for (const isa::ElfSymbol& symbol : program.elf()->symbols()) {
+    // XC gives each tile its own part of `main`.
+    const bool is_it = isa::source_function(symbol.name) == name || symbol.name.starts_with(name + "__tile");
+    if (is_it && !symbol.absolute() && program.function_start(symbol.address()))
+      entries.push_back(symbol.address());
+  }
+  // A function that can migrate is entered through a stub, which has no source.
+  const auto lacks_source = [&](Address entry) { return !program.line_at(after_prologue(program, entry)); };
+  if (!std::ranges::all_of(entries, lacks_source)) std::erase_if(entries, lacks_source);
+  return entries;
+}
+
+std::optional<isa::SourceLine> line_of_function(const Program& program, const std::string& name) {
+  const std::vector<Address> entries = functions_named(program, name);
+  return entries.empty() ? std::nullopt : program.line_at(entries.front());
+}
 
 Address after_prologue(const Program& program, Address function) {
   for (const isa::LineRow& row : rows_from(program, function)) {
@@ -50,6 +71,13 @@ unsigned line_with_code(const Program& program, std::string_view file, unsigned 
       nearest = std::min(nearest, row.source.line);
   }
   return nearest;
+}
+
+std::optional<isa::SourceLine> first_line_in(const Program& program, std::string_view file) {
+  for (const isa::LineRow& row : rows_from(program, Address{})) {
+    if (is_named(row.source.path, file)) return row.source;
+  }
+  return std::nullopt;
 }
 
 std::vector<Address> addresses_of_line(const Program& program, std::string_view file, unsigned line) {

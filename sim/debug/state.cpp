@@ -7,8 +7,9 @@ namespace sim::debug {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Focus, tile, thread, frame)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, number, text, tile, addresses, watched_bytes, is_signed,
                                    thread, condition, is_temporary, is_enabled)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, focus, breakpoints, last_number, next_line, listed_file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Goal, kind, count, address, base, heeds_breakpoints, is_backward)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Display, number, format, expression)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, focus, breakpoints, last_number, displays, next_line, listed_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Goal, kind, count, address, base, depth, heeds_breakpoints, is_backward)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journey, kind, goal, limit, then, latest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Find, moment, focus, is_goal, why, breakpoint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exchange, state, command, journey, now, find, text, error)

@@ -31,15 +31,22 @@ struct Breakpoint {
   bool is_enabled = true;
 };
 
+struct Display {
+  unsigned number = 0;
+  std::string format, expression;
+};
+
 struct State {
   Focus focus;
   std::vector<Breakpoint> breakpoints;  // one with places on several tiles has an entry for each
   unsigned last_number = 0;
+  std::vector<Display> displays;
   unsigned next_line = 0;  // for `list`; zero to list around the frame's own
   std::string listed_file;
 };
 
-// What a journey looks for. Each kind but `store` concerns the thread in focus.
+// What a journey looks for. Each kind but `store` concerns the thread in focus. A frame may pass to another
+// thread, as a lazy thread's does, or to the other core; `outer_line`, `comeback` and `call` then follow it.
 struct Goal {
   enum class Kind : std::uint8_t {
     nothing,
@@ -47,7 +54,8 @@ struct Goal {
     instruction,  // the thread has completed `count` of them
     line,         // it reaches another line than that of `address`, or the same in a frame other than `base`
     outer_line,   // likewise, but not in a frame below `base`
-    comeback,     // it is back at `address`, with sp at `base` or above
+    comeback,     // it has returned to `address` from the frame at `base`
+    call,         // it is about to make the frame at `base`, in the function of `address`
     slot,         // it is about to issue in the cycle `count`
     store,        // any thread is about to store to the `count` bytes at `address`
   };
@@ -55,6 +63,7 @@ struct Goal {
   Kind kind = Kind::nothing;
   std::uint64_t count = 0;  // for the two kinds of line, going backward: only with fewer instructions done
   Address address{}, base{};
+  std::size_t depth = 0;  // how many frames the thread has at the goal, to know it by on the other core
   bool heeds_breakpoints = false;
   bool is_backward = false;
 };

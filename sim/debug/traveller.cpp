@@ -6,13 +6,15 @@
 #include <chrono>
 
 #include "isa/error.hpp"
+#include "isa/xcore/table.hpp"
 #include "sim/debug/expression.hpp"
-#include "sim/debug/source.hpp"
 
 namespace sim::debug {
 namespace {
 
 using Kind = Goal::Kind;
+
+constexpr Word rv32_return = 0x00008067;  // jalr zero, 0(ra)
 
 // Bit n: thread n is at a barrier, or has not been started.
 unsigned held_threads(const Tile& tile) {
@@ -65,13 +67,14 @@ class Traveller::Lookout : public SlotObserver {
 
   bool on_slot(const Tile&, const Slot& slot) override {
     traveller_.remember(slot);
-    traveller_.on_slot(tile_, slot);
+    traveller_.on_slot(tile_, slot, isa::row(slot.instruction.op).flow == isa::Flow::leave);
     return !traveller_.pending_;
   }
 
   bool on_rv32_slot(const Tile&, const Rv32Slot& slot) override {
-    traveller_.on_slot(
-        tile_, {.kind = slot.kind, .thread = slot.thread, .cycle = slot.cycle, .access = slot.access});
+    traveller_.on_slot(tile_,
+                       {.kind = slot.kind, .thread = slot.thread, .cycle = slot.cycle, .access = slot.access},
+                       slot.bits == rv32_return);
     return !traveller_.pending_;
   }
 
@@ -152,7 +155,7 @@ void Traveller::remember(const Slot& slot) {
   history_.push_back(slot);
 }
 
-void Traveller::on_slot(unsigned tile, const Slot& slot) {
+void Traveller::on_slot(unsigned tile, const Slot& slot, bool is_return) {
   const Focus focus{tile, slot.thread};
 
   if (goal_.kind == Kind::slot && tile == focus_.tile && raw(slot.cycle) == goal_.count)
@@ -165,13 +168,15 @@ void Traveller::on_slot(unsigned tile, const Slot& slot) {
 
   const unsigned held = held_threads(run_.tile(tile)->view.tile());
   const unsigned arrived = (std::exchange(lookouts_[tile].held, held) | 1U << slot.thread) & ~held;
+  const Arrival own = slot.kind != Slot::Kind::instruction ? Arrival::sent
+                      : is_return                          ? Arrival::by_return
+                                                           : Arrival::in_turn;
   for_each_bit(arrived, [&](unsigned thread) {
-    on_arrival(tile, thread, thread != slot.thread || slot.kind == Slot::Kind::instruction);
+    on_arrival(tile, thread, thread == slot.thread ? own : Arrival::in_turn);
   });
 }
 
-// `by_itself` is false if an event, an interrupt or an exception sent it there.
-void Traveller::on_arrival(unsigned tile, unsigned thread, bool by_itself) {
+void Traveller::on_arrival(unsigned tile, unsigned thread, Arrival arrival) {
   const TileView& view = run_.tile(tile)->view;
   const ThreadView t = view.thread(thread);
   if (!t.in_use) return;
@@ -184,33 +189,8 @@ void Traveller::on_arrival(unsigned tile, unsigned thread, bool by_itself) {
     if (passes(breakpoint, focus, why))
       found({.focus = focus, .why = why, .breakpoint = breakpoint.number}, false);
   }
-  if (tile == focus_.tile && thread == focus_.thread && is_goal(view, t, by_itself))
+  if (tile == focus_.tile && is_goal(goal_, *run_.tile(tile), t, thread == focus_.thread, arrival))
     found({.focus = focus, .is_goal = true}, false);
-}
-
-bool Traveller::is_goal(const TileView& tile, const ThreadView& thread, bool by_itself) const {
-  const std::uint64_t done = instructions_done(tile, thread);
-  if (goal_.kind == Kind::instruction) {
-    if (goal_.is_backward) return done <= goal_.count;
-    return done + (by_itself ? 0 : 1) >= goal_.count;
-  }
-  if (goal_.kind == Kind::comeback) return thread.pc == goal_.address && thread.sp() >= goal_.base;
-  if (goal_.kind != Kind::line && goal_.kind != Kind::outer_line) return false;
-
-  const isa::LineRow* row = statement_at(tile.program(), thread.pc);
-  if (!row || (goal_.is_backward && done >= goal_.count)) return false;
-  const Address base = run_.tile(focus_.tile)->stacks.unwinder(thread.number).unwind(thread, 1).front().base;
-  const Program& program = tile.program();
-  if (goal_.kind == Kind::line) return base != goal_.base || row->source != program.line_at(goal_.address);
-  // On another stack, depth says nothing: only a thread that has migrated is still in the same function.
-  const StackChecker& checker = run_.tile(focus_.tile)->stacks;
-  const Stack* stack = checker.stacks().find(base);
-  if (stack && (goal_.base > stack->top + 4 || goal_.base + 4 < checker.stacks().limit(*stack).floor)) {
-    return program.function_name(thread.pc) == program.function_name(goal_.address) &&
-           program.own_line_at(thread.pc) != program.own_line_at(goal_.address);
-  }
-  return base > goal_.base ||
-         (base == goal_.base && program.own_line_at(thread.pc) != program.own_line_at(goal_.address));
 }
 
 void Traveller::on_store(unsigned tile, unsigned thread, const Slot::Access& access) {

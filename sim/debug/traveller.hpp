@@ -8,15 +8,10 @@
 
 #include <deque>
 
-#include "sim/debug/state.hpp"
+#include "sim/debug/goal.hpp"
 #include "sim/run/pace.hpp"
 
 namespace sim::debug {
-
-// What steps are counted in, on either of a tile's cores.
-inline std::uint64_t instructions_done(const TileView& tile, const ThreadView& thread) {
-  return thread.instructions + tile.tile().rv32.instructions;
-}
 
 class Traveller : private RunListener {
  public:
@@ -41,10 +36,9 @@ class Traveller : private RunListener {
 
   void on_notice(unsigned tile, const Notice& notice) override;
   void remember(const Slot& slot);
-  void on_slot(unsigned tile, const Slot& slot);
-  void on_arrival(unsigned tile, unsigned thread, bool by_itself);
+  void on_slot(unsigned tile, const Slot& slot, bool is_return);
+  void on_arrival(unsigned tile, unsigned thread, Arrival arrival);
   void on_store(unsigned tile, unsigned thread, const Slot::Access& access);
-  bool is_goal(const TileView& tile, const ThreadView& thread, bool by_itself) const;
   bool passes(const Breakpoint& breakpoint, const Focus& focus, std::string& why) const;
   void found(Find find, bool before_the_slot);
   bool looks_at(unsigned tile) const;

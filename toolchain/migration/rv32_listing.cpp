@@ -3,16 +3,13 @@
 #include <charconv>
 
 #include "isa/error.hpp"
+#include "isa/text.hpp"
 
 namespace toolchain::migration {
 namespace {
 
+using isa::trimmed;
 using isa::rv32::Format;
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
 
 // At commas that are not within quotes.
 std::vector<std::string> split_operands(std::string_view text) {

@@ -118,17 +118,17 @@ lazy_pair __lazy_fork_pointers(lazy_function f, lazy_word x, lazy_function g, la
 
 #define LAZY_FORK_(results, f, x, g, y)                                                        \
   do {                                                                                         \
-    const lazy_word lazy_x_ = LAZY_ARGUMENT_(f, x);                                            \
-    const lazy_word lazy_y_ = LAZY_ARGUMENT_(g, y);                                            \
+    const lazy_word __lazy_x = LAZY_ARGUMENT_(f, x);                                           \
+    const lazy_word __lazy_y = LAZY_ARGUMENT_(g, y);                                           \
     if (LAZY_IS_NAME_(f) && LAZY_IS_NAME_(g)) {                                                \
-      register lazy_word lazy_r0_ __asm__("r0") = lazy_x_;                                     \
-      register lazy_word lazy_r1_ __asm__("r1") = lazy_y_;                                     \
-      __asm__ __volatile__(LAZY_FORK_CODE_ : "+r"(lazy_r0_), "+r"(lazy_r1_) : "i"(f), "i"(g)   \
+      register lazy_word __lazy_r0 __asm__("r0") = __lazy_x;                                   \
+      register lazy_word __lazy_r1 __asm__("r1") = __lazy_y;                                   \
+      __asm__ __volatile__(LAZY_FORK_CODE_ : "+r"(__lazy_r0), "+r"(__lazy_r1) : "i"(f), "i"(g) \
                            : "r2", "r3", "r11", "lr", "memory");                               \
-      results.first = lazy_r1_;                                                                \
-      results.second = lazy_r0_;                                                               \
+      results.first = __lazy_r1;                                                               \
+      results.second = __lazy_r0;                                                              \
     } else {                                                                                   \
-      results = __lazy_fork_pointers(LAZY_FUNCTION_(f), lazy_x_, LAZY_FUNCTION_(g), lazy_y_);  \
+      results = __lazy_fork_pointers(LAZY_FUNCTION_(f), __lazy_x, LAZY_FUNCTION_(g), __lazy_y);\
     }                                                                                          \
   } while (0)
 
@@ -151,10 +151,10 @@ lazy_pair __lazy_fork_pointers(lazy_function f, lazy_word x, lazy_function g, la
 
 #define LAZY_ARGUMENT_(f, x)                                                                   \
   __extension__({                                                                              \
-    LAZY_PARAMETER_TYPE_(f, x) lazy_value_ = (x);                                              \
-    _Static_assert(sizeof lazy_value_ <= 4 && sizeof !lazy_value_,                             \
+    LAZY_PARAMETER_TYPE_(f, x) __lazy_value = (x);                                             \
+    _Static_assert(sizeof __lazy_value <= 4 && sizeof !__lazy_value,                           \
                    "a lazy thread's argument must fit in a word: pass a pointer");             \
-    __builtin_bit_cast(lazy_word, 1 ? lazy_value_ : lazy_value_);                              \
+    __builtin_bit_cast(lazy_word, 1 ? __lazy_value : __lazy_value);                            \
   })
 
 #define LAZY_RESULT_(f, x, bits)                                                               \
@@ -163,10 +163,10 @@ lazy_pair __lazy_fork_pointers(lazy_function f, lazy_word x, lazy_function g, la
       lazy_word word;                                                                          \
       __typeof__(__builtin_choose_expr(                                                        \
           __builtin_types_compatible_p(__typeof__((f)(x)), void), 0, (f)(x))) value;           \
-    } lazy_result_ = {(bits)};                                                                 \
-    _Static_assert(sizeof lazy_result_ == 4 && sizeof !lazy_result_.value,                     \
+    } __lazy_result = {(bits)};                                                                \
+    _Static_assert(sizeof __lazy_result == 4 && sizeof !__lazy_result.value,                   \
                    "a lazy thread's result must fit in a word: return a pointer");             \
-    (__typeof__((f)(x)))lazy_result_.value;                                                    \
+    (__typeof__((f)(x)))__lazy_result.value;                                                   \
   })
 // clang-format on
 

@@ -48,6 +48,15 @@ grep -Eq '^#1 +main \(\) at list.c:16' out
 has out '  int result = n * n;'
 same "$(values | cut -d' ' -f2-)" '3 5 3'
 
+debug start 'break square' 'break 17' 'condition 2 n == 2' 'clear 17' c 'display n' 'display/x total' finish 'undisplay 2' \
+  run reverse-finish 'echo the end\n'
+same "$(lines) / $(sed -n 's/^[12]: //p' out | xargs)" '15 10 16 10 16 / n = 2 total = 0x1 total = 0x1 n = 2'
+has out 'Returned 4'
+grep -Eq '^=> .*bl .*<square>$' out
+same "$(tail -n 1 out)" 'the end'
+debug 'list other.c:1' 'list list.c:9,10' list
+same "$(cut -d' ' -f1 out | xargs)" "1 $(seq -s' ' 9 20)"
+
 # evaluates EXPRESSION WANT
 evaluates() {
   debug "print$1"
@@ -72,7 +81,8 @@ grep -Eq '<square\+[0-9]+>:  mul ' out
 grep -Eq '^pc +0x00010000 ' out
 
 for mistake in 'print nothing' 'print 1 +' 'print 1/0' 'print *(int*)4' 'print total = 1' 'break nowhere' 'break list.c:99' \
-  'watch 5' 'frame 9' 'thread 8' 'delete 3' 'x/4q 0x10000' 'bogus' 'd i' 'source script' 'stepi 0' 'blame' 'info'; do
+  'watch 5' 'frame 9' 'thread 8' 'delete 3' 'x/4q 0x10000' 'bogus' 'd i' 'source script' 'stepi 0' 'blame' 'info' \
+  'set var total = 1' 'clear main' 'condition 1' 'display nothing' 'undisplay 1' 'list nowhere.c:1' 'reverse-finish'; do
   debug "$mistake" 'print 1'
   same "$status $(wc -l <err) $(wc -c <out)" '1 1 0'
 done

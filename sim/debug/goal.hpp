@@ -1,0 +1,25 @@
+// Whether a thread that has just come to an instruction is where a step was to end.
+#pragma once
+
+#include <optional>
+
+#include "sim/debug/state.hpp"
+#include "sim/run/run.hpp"
+
+namespace sim::debug {
+
+// What steps are counted in, on either of a tile's cores.
+inline std::uint64_t instructions_done(const TileView& tile, const ThreadView& thread) {
+  return thread.instructions + tile.tile().rv32.instructions;
+}
+
+// If the thread's next instruction is a call, where that returns to.
+std::optional<Address> after_call(const TileView& tile, const ThreadView& thread);
+
+// `sent` is by an event, an interrupt or an exception.
+enum class Arrival : std::uint8_t { in_turn, by_return, sent };
+
+bool is_goal(const Goal& goal, const Run::LoadedTile& tile, const ThreadView& thread, bool is_in_focus,
+             Arrival arrival);
+
+}  // namespace sim::debug

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Steps follow a frame that passes to another hardware thread, or to the other core.
+source "$(dirname "$0")/../../support/common.sh"
+
+debug() {
+  printf '%s\n' "$@" >script
+  xsim --batch -x script a.xe >out
+}
+stops() { sed -nE 's/^Cycle [0-9]+, thread ([0-7]), ([a-z_]+) .*:([0-9]+)$/\1 \2:\3/p' out | xargs; }
+
+cat >result.c <<'EOF'
+double half(double x) { return x / 2; }
+void nothing(void) {}
+int main(void) { return nothing(), half(2.5) < 0; }
+EOF
+xcc -g result.c
+debug 'break nothing' 'break half' c finish c finish
+same "$(grep Returned out)" 'Returned 1.25'
+
+# The second child is stolen and ends last, so its thread goes on in the parent. Meanwhile thread 0 steals a
+# deeper call of the same function.
+cat >lazy.c <<'EOF'
+#include <lazy.h>
+int spin(int n) {
+  for (volatile int i = 0; i < n; ++i) continue;
+  return n;
+}
+int walk(int n) {
+  if (n > 1) return spin(n);
+  int a, b;
+  LFORK2(a, walk, n ? 500 : 4000, b, walk, n ? 0 : 2000);
+  return a + b;
+}
+int main(void) { return lazy_run(2, walk, 1) != 6500; }
+EOF
+xcc -g lazy.c
+debug 'tbreak 9' c next 'print n' 'info locals' reverse-next 'print n' finish
+same "$(stops | cut -d' ' -f1-6)" '0 walk:9 1 walk:10 0 walk:9'
+same "$(grep '^[a-z_0-9]* = ' out | xargs)" 'n = 1 a = 500 b = 6000 n = 1'
+has out 'Returned 6500'
+debug 'break walk if n == 0' c bt 'info stacks' finish
+grep -Eq '^#1 +walk \(n=1\) at lazy.c:9' out
+grep -q "'stacklet': .* by thread 1$" out
+has out 'Returned 6000'
+
+cat >move.c <<'EOF'
+#include <migrate.h>
+int leaf(int n) { return n + 1; }
+int down(int n) {
+  if (n == 0) return migrate(ISA_RV32);
+  int below = down(n - 1);
+  return leaf(below);
+}
+int main(void) {
+  int depth = down(3);
+  return depth != 3;
+}
+EOF
+xcc -g -target=XS1-RV32 move.c
+debug 'tbreak 5' c next bt step reverse-finish nexti
+same "$(stops)" '0 down:5 0 down:6 0 leaf:2 0 down:6 0 down:6'
+same "$(grep -o '^#[0-9]* *[a-z]*' out | xargs)" '#0 down #1 main'
+grep -Eq 'jal +ra, .* <leaf>$' out
+debug 'tbreak down' c 'tbreak down' c finish
+has out 'Returned 2'
+
+# XC has a part of `main` for each tile.
+cat >tiles.xc <<'EOF'
+#include <platform.h>
+void work(void) {}
+int main(void) {
+  par { on tile[1]: work(); }
+  return 0;
+}
+EOF
+xcc -g -target=XC-1A tiles.xc
+debug start 'break work' c bt
+has out 'main__tile1 () at tiles.xc'
+lacks out _start
