@@ -1,13 +1,14 @@
 find_package(nlohmann_json 3 REQUIRED)
+find_package(ZLIB REQUIRED)
 xsim_library(sim_page sim_run isa_rv32)
-target_link_libraries(sim_page PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(sim_page PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_include_directories(sim_page PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The files of web/ become two strings in the program: the page before the record of the run, and after it.
 file(GLOB web web/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web})
 file(READ web/page.css style)
-foreach(name run chart threads ram pins pipeline flame main)
+foreach(name run slots chart threads ram pins pipeline flame main)
   file(READ web/${name}.js part)
   string(APPEND script "${part}")
 endforeach()

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "isa/rv32/instruction.hpp"
 #include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
+#include "isa/xcore/table.hpp"
 #include "page_template.hpp"
 #include "sim/observe/migration_view.hpp"
 
@@ -18,7 +18,7 @@ using Json = nlohmann::json;
 using Numbers = std::vector<std::int64_t>;
 
 constexpr std::size_t longest_name = 200, longest_report = 20'000, most_text = 2'000'000;
-constexpr std::size_t most_sites = 40'000, most_overflows = 100, most_sections = 16;
+constexpr std::size_t most_overflows = 100, most_sections = 16;
 
 // Without a '<', nothing can end the script element that holds it.
 std::string embeddable(const Json& json) {
@@ -48,6 +48,22 @@ Numbers track_numbers(const auto& pieces, auto numbers) {
   return track;
 }
 
+// With the target of a branch in place of its offset. Of a bundle, the log has the second instruction, with
+// the size of both.
+std::string xcore_text(const TileView& tile, const Site& site) {
+  const Program& program = tile.program();
+  const isa::Instruction &i = site.instruction, first = tile.instruction_at(site.pc);
+  const bool is_bundle = i.size == 4 && first.size == 2 && first.op != isa::Op::illegal;
+  std::string text = isa::to_text(i);
+  if (isa::row(i.op).immediate == isa::OperandKind::offset) {
+    const bool dual_issue = is_bundle || (program.code() && program.code()->is_dual_issue(site.pc));
+    const Address target = isa::offset_target(site.pc, i, dual_issue);
+    const bool is_entry = program.function_start(target) == target;
+    text = isa::to_text(i, is_entry ? program.function_name(target) : fmt::format("{:#x}", raw(target)));
+  }
+  return is_bundle ? fmt::format("{{ {}; {} }}", isa::to_text(first), text) : text;
+}
+
 class Writer {
  public:
   Writer(const Run& run, const Recording& recording)
@@ -64,8 +80,7 @@ class Writer {
               {"end", raw(std::min(recording_.stretch.end, run_.now()))},
               {"hasAllStacks", !recording_.ram.is_incomplete},
               {"eventsLeftOut", recording_.events.left_out()},
-              {"linesLeftOut", recording_.output.left_out()},
-              {"slotsLeftOut", recording_.slots.left_out()}};
+              {"linesLeftOut", recording_.output.left_out()}};
     json["failures"] = failures();
     for (unsigned index = 0; index < run_.tile_count(); ++index) json["tiles"].push_back(tile(index));
     for (const auto& state : recording_.activity.states()) {
@@ -74,7 +89,7 @@ class Writer {
     json["events"] = events();
     json["calls"] = calls();
     json["slots"] = slots();
-    json["sites"] = sites_;
+    json["sites"] = sites();
     json["output"] = output();
     json["texts"] = texts_;
     return json;
@@ -218,39 +233,32 @@ class Writer {
     return list;
   }
 
-  Numbers slots() {
-    Numbers list;
-    Cycle last{0};
-    for (const LoggedSlot& slot : recording_.slots.items()) {
-      list.push_back(static_cast<std::int64_t>(slot.cycle - std::exchange(last, slot.cycle)));
-      list.push_back(site(slot) << 10 | (slot.buffered & 15) << 6 | raw(slot.kind) << 3 | slot.thread);
+  Json slots() const {
+    Json list = Json::array();
+    for (const SlotLog::Block& block : recording_.slots.blocks()) {
+      list.push_back({{"tile", block.tile},
+                      {"begin", raw(block.begin)},
+                      {"end", raw(block.end)},
+                      {"packed", block.packed}});
     }
     return list;
   }
 
-  // An instruction at an address. A tile's earlier images are gone, so their code has no names.
-  unsigned site(const LoggedSlot& slot) {
-    const bool is_named = slot.image == recording_.images_loaded(slot.tile);
-    std::string instruction = slot.rv32_bits ? isa::rv32::to_text(isa::rv32::decode(*slot.rv32_bits))
-                                             : isa::to_text(slot.instruction);
-    // The log keeps the second instruction of a bundle, with the size of both.
-    if (is_named && !slot.rv32_bits && slot.instruction.size == 4) {
-      const isa::Instruction first = run_.tile(slot.tile)->view.instruction_at(slot.pc);
-      if (first.size == 2 && first.op != isa::Op::illegal)
-        instruction = "{ " + isa::to_text(first) + "; " + instruction + " }";
+  // A tile's earlier images are gone, so their code has no names.
+  Json sites() {
+    Json list = Json::array();
+    for (const Site& site : recording_.slots.sites()) {
+      const TileView& tile = run_.tile(site.tile)->view;
+      const Program& program = tile.program();
+      std::string place, instruction = site.text();
+      if (site.image == recording_.images_loaded(site.tile)) {
+        place = program.line_at(site.pc) ? program.describe(site.pc) : program.function_name(site.pc);
+        if (!site.rv32_bits) instruction = xcore_text(tile, site);
+      }
+      list.push_back(
+          Numbers{site.tile, raw(site.pc), text(place), text(instruction), site.rv32_bits.has_value()});
     }
-    auto key = std::tuple(slot.tile, slot.pc, is_named, std::move(instruction));
-    if (sites_.size() >= most_sites && !site_numbers_.contains(key)) key = {slot.tile, {}, false, "..."};
-    const auto [found, is_new] = site_numbers_.try_emplace(key, sites_.size());
-    if (is_new) {
-      const auto& [tile, pc, has_name, what] = key;
-      const Program& program = run_.tile(tile)->view.program();
-      const std::string place = !has_name             ? ""
-                                : program.line_at(pc) ? program.describe(pc)
-                                                      : program.function_name(pc);
-      sites_.push_back({tile, raw(pc), text(place), text(what), slot.rv32_bits.has_value()});
-    }
-    return found->second;
+    return list;
   }
 
   Json output() {
@@ -270,8 +278,6 @@ class Writer {
   std::vector<std::string> texts_{"..."};
   std::unordered_map<std::string, unsigned> text_numbers_;
   std::size_t text_size_ = 0;
-  std::vector<Numbers> sites_;
-  std::map<std::tuple<std::uint8_t, Address, bool, std::string>, unsigned> site_numbers_;
 };
 
 }  // namespace

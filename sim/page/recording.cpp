@@ -24,6 +24,7 @@ Recording::Recording(Run& run, Stretch kept)
       activity(run.tile_count(), kept),
       ram{Tracks<RamUse::Value>(kept)},
       waveforms(run.tile_count(), kept),
+      slots(run.tile_count()),
       run_(run) {
   Simulation& simulation = run.simulation();
   for (unsigned index = 0; index < run.tile_count(); ++index) {
@@ -42,6 +43,7 @@ void Recording::finish() {
     }
   }
   end_line();
+  slots.finish();
 }
 
 void Recording::on_load(unsigned tile) {
@@ -112,8 +114,8 @@ bool Recording::TileRecorder::on_slot(const Tile& tile, const Slot& slot) {
                   isa::return_address(t.r[Context::lr])});
   if (raw(sp) != slot.before[Context::sp] && t.stack.admits(sp)) stacks->move(slot.thread, sp, cycle);
   if (cycle >= whole.stretch.begin) {
-    whole.slots.add({slot.cycle, slot.pc, slot.instruction, std::nullopt, slot.kind, index,
-                     static_cast<std::uint8_t>(slot.thread), static_cast<std::uint8_t>(t.buffered), images});
+    whole.slots.add({index, images, slot.pc, slot.instruction}, slot.cycle, slot.kind, slot.thread,
+                    t.buffered);
   }
   return true;
 }
@@ -132,15 +134,7 @@ bool Recording::TileRecorder::on_rv32_slot(const Tile& tile, const Rv32Slot& slo
     stacks->move(slot.thread, sp - 4, cycle);
   }
   if (cycle >= whole.stretch.begin) {
-    whole.slots.add({slot.cycle,
-                     slot.pc,
-                     {},
-                     slot.bits,
-                     slot.kind,
-                     index,
-                     static_cast<std::uint8_t>(slot.thread),
-                     0,
-                     images});
+    whole.slots.add({index, images, slot.pc, {}, slot.bits}, slot.cycle, slot.kind, slot.thread, 0);
   }
   return true;
 }

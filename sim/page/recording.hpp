@@ -10,21 +10,12 @@
 #include "sim/page/activity.hpp"
 #include "sim/page/ends.hpp"
 #include "sim/page/profile.hpp"
+#include "sim/page/slot_log.hpp"
 #include "sim/page/stack_history.hpp"
 #include "sim/page/waveforms.hpp"
 #include "sim/run/run.hpp"
 
 namespace sim::page {
-
-struct LoggedSlot {
-  Cycle cycle;  // of its tile
-  Address pc;
-  isa::Instruction instruction;
-  std::optional<Word> rv32_bits;
-  Slot::Kind kind;
-  std::uint8_t tile, thread, buffered;
-  std::uint16_t image;  // how many the tile had been given
-};
 
 struct MarkedEvent : Event {
   std::string picture;  // of the two stacks, for the first few migrations
@@ -52,7 +43,7 @@ class Recording : private RunListener {
   RamUse ram;
   Waveforms waveforms;
   CallTree calls;
-  Ends<LoggedSlot> slots{100'000};
+  SlotLog slots;
   Ends<MarkedEvent> events{500};
   Ends<OutputLine> output{500};
 

@@ -134,10 +134,8 @@ const rowsOnShow = (rows) => rows.length <= 32 ? rows : rows.filter((row) => row
 const rowName = (tile, name) => run.tiles.length > 1 ? `${run.texts[run.tiles[tile].name]} ${name}` : name;
 
 class Ruler extends Chart {
-  /** @param {number[][]} stretches those whose slots were kept */
-  constructor(stretches) {
+  constructor() {
     super('ruler');
-    this.stretches = stretches;
   }
 
   draw() {
@@ -147,7 +145,7 @@ class Ruler extends Chart {
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
     this.write(`${duration(span)} on show`, 0, 14, gutter, faint);
     this.box(rule, gutter, 24, this.xOf(view.to) - gutter, 3);
-    for (const [begin, end] of this.stretches) {
+    for (const [begin, end] of slotLogs[view.tile].stretches) {
       if (begin >= view.to || end <= view.from) continue;
       this.box(faint, this.xOf(begin), 24, Math.max(2, this.xOf(end) - this.xOf(begin)), 3);
     }

@@ -3,7 +3,7 @@
 
 const pipeline = new Pipeline();
 const flameGraph = new FlameGraph();
-const charts = [new Ruler(pipeline.keptStretches()), new ThreadChart(), new RamChart(), new PinChart()];
+const charts = [new Ruler(), new ThreadChart(), new RamChart(), new PinChart()];
 const cursorBox = /** @type {HTMLInputElement} */ (byId('cursor'));
 const tileBox = /** @type {HTMLSelectElement} */ (byId('tile'));
 let addressTimer = 0;
@@ -45,6 +45,11 @@ function zoom(factor, fixed = clamp(view.cursor + 0.5, view.from, view.to)) {
 function goTo(cursor, tile = view.tile) {
   const shift = view.from <= cursor && cursor < view.to ? 0 : cursor - (view.from + view.to) / 2;
   show({cursor, tile, from: view.from + shift, to: view.to + shift});
+}
+
+/** @param {number} distance */
+async function stepSlots(distance) {
+  goTo(await pipeline.cycleAfter(distance));
 }
 
 function followAddress() {
@@ -131,8 +136,8 @@ const keys = {
   '=': () => zoom(1 / 2),
   '-': () => zoom(2),
   '0': () => show({from: run.begin, to: run.end}),
-  'ArrowLeft': () => goTo(pipeline.cycleAfter(-1)),
-  'ArrowRight': () => goTo(pipeline.cycleAfter(1)),
+  'ArrowLeft': () => stepSlots(-1),
+  'ArrowRight': () => stepSlots(1),
 };
 document.onkeydown = (event) => {
   const isOurs = event.target !== cursorBox && !event.ctrlKey && !event.metaKey && !event.altKey;
@@ -141,8 +146,8 @@ document.onkeydown = (event) => {
 byId('zoom-in').onclick = keys['+'];
 byId('zoom-out').onclick = keys['-'];
 byId('zoom-all').onclick = keys['0'];
-byId('earlier').onclick = () => goTo(pipeline.cycleAfter(-15));
-byId('later').onclick = () => goTo(pipeline.cycleAfter(15));
+byId('earlier').onclick = () => stepSlots(-15);
+byId('later').onclick = () => stepSlots(15);
 byId('measure').onchange = () => flameGraph.draw();
 cursorBox.onchange = () => goTo(Number(cursorBox.value.replace(/\D/g, '')));
 tileBox.onchange = () => show({tile: tileBox.selectedIndex});

@@ -1,9 +1,5 @@
 // The pipeline diagram: a row for each issue slot around the chosen cycle, and a column for each cycle.
 
-/** @typedef {{cycle: number, ownCycle: number, site: number[], thread: number, kind: string, buffered: number}} Slot */
-
-const slotKinds = ['instruction', 'paused', 'trapped', 'fetch-no-op', 'event', 'interrupt', 'idle'];
-
 /** @type {(slot: Slot, instruction: string) => string} */
 function slotText({kind}, instruction) {
   if (kind === 'fetch-no-op') return 'fetch no-op';
@@ -14,52 +10,35 @@ function slotText({kind}, instruction) {
 class Pipeline {
   constructor() {
     this.rows = 20;
-    /** @type {Slot[][]} */
-    this.slotsOfTile = run.tiles.map(() => []);
-    /** The cycles of which the slots were left out. */
-    this.gap = [run.end, run.end];
-
-    for (let at = 0, ownCycle = 0, previous = 0; at < run.slots.length; at += 2) {
-      const code = run.slots[at + 1], site = run.sites[code >> 10], [tile] = site;
-      ownCycle += run.slots[at];
-      const cycle = Math.floor(ownCycle * run.tiles[0].mhz / run.tiles[tile].mhz);
-      const slot = {cycle, ownCycle, site, thread: code & 7, kind: slotKinds[code >> 3 & 7], buffered: code >> 6 & 15};
-      this.slotsOfTile[tile].push(slot);
-      if (run.slotsLeftOut > 0 && at === run.slots.length / 2) this.gap = [previous + 1, cycle];
-      previous = cycle;
-    }
-  }
-
-  keptStretches() {
-    return [[run.begin, this.gap[0]], [this.gap[1], run.end]];
+    this.drawings = 0;
   }
 
   /**
    * The cycle of the slot that is so many slots from the chosen cycle.
    * @param {number} distance
    */
-  cycleAfter(distance) {
-    const slots = this.slotsOfTile[view.tile];
+  async cycleAfter(distance) {
+    const slots = await slotLogs[view.tile].around(view.cursor, true);
     const slot = slots[clamp(firstWhere(slots, (s) => s.cycle >= view.cursor) + distance, 0, slots.length - 1)];
     return slot ? slot.cycle : view.cursor;
   }
 
-  draw() {
-    const table = byId('pipeline'), note = byId('pipeline-note'), [gapBegin, gapEnd] = this.gap;
-    table.replaceChildren();
-    if (gapBegin <= view.cursor && view.cursor < gapEnd) {
-      note.textContent = 'Only the first and last slots are kept. For those here, run again with ' +
-          `--html-cycles ${Math.max(0, view.cursor - 10000)}:${view.cursor + 10000}`;
-      return;
-    }
+  async draw() {
+    const drawing = ++this.drawings, log = slotLogs[view.tile];
+    const all = await log.around(view.cursor, false);
+    if (drawing !== this.drawings) return;
 
-    const all = this.slotsOfTile[view.tile], split = firstWhere(all, (slot) => slot.cycle >= gapEnd);
-    const [begin, end] = view.cursor < gapBegin ? [0, split] : [split, all.length];
-    const chosen = Math.min(firstWhere(all, (slot) => slot.cycle >= view.cursor), end - 1);
-    const first = Math.max(begin, Math.min(chosen - 4, end - this.rows));
-    const slots = all.slice(first, Math.min(end, first + this.rows));
+    const table = byId('pipeline'), note = byId('pipeline-note');
+    table.replaceChildren();
+    const chosen = Math.min(firstWhere(all, (slot) => slot.cycle >= view.cursor), all.length - 1);
+    const first = Math.max(0, Math.min(chosen - 4, all.length - this.rows));
+    const slots = all.slice(first, first + this.rows);
     note.textContent = slots.length ? 'A box is one cycle in one stage. A dashed line stands for idle cycles.'
                                     : 'This tile issued nothing here.';
+    if (!log.holds(view.cursor)) {
+      note.textContent = 'The page had no room for the slots of this cycle, so these are the next that it has. For ' +
+          `the others, run again with --html-cycles ${Math.max(0, view.cursor - 1e6)}:${view.cursor + 1e6}`;
+    }
 
     const head = append(table, 'tr');
     for (const title of ['cycle', 'thread', 'address', 'in', 'slot', 'buffer', 'stages']) append(head, 'th', title);

@@ -7,9 +7,8 @@
 //   a place    the thread on it (-1 while it does not exist), and the least and most words in use
 //   a port     the levels of its pins, and how many changes a summary hides
 //
-// A site is [tile, address, place, instruction, whether RV32]. A slot is two numbers: the cycles since the slot
-// before, and `site << 10 | buffered << 6 | kind << 3 | thread`. A call is [tile, parent, name, slots, fetch
-// no-ops, cycles], without those of its callees.
+// A site is [tile, address, place, instruction, whether RV32]. slots.js describes the blocks of slots. A call is
+// [tile, parent, name, slots, fetch no-ops, cycles], without those of its callees.
 
 /**
  * @typedef {{name: number, begin: number, end: number}} Section
@@ -19,9 +18,10 @@
  *            sections: Section[], threads: number[][], places: Place[], ports: Port[]}} Tile
  * @typedef {{kind: string, tile: number, thread: number, cycle: number, text: number, address?: number}} Mark
  * @typedef {{cycle: number, text: number, isError: boolean}} Line
+ * @typedef {{tile: number, begin: number, end: number, packed: string}} Block
  * @typedef {{program: string, stop: string, status: number, report: string, cycles: number, begin: number,
  *            end: number, texts: string[], tiles: Tile[], states: {kind: string, text: number}[],
- *            hasAllStacks: boolean, sites: number[][], slots: number[], slotsLeftOut: number,
+ *            hasAllStacks: boolean, sites: number[][], slots: Block[],
  *            calls: number[][], failures: Mark[], events: Mark[], eventsLeftOut: number,
  *            output: Line[], linesLeftOut: number}} Run
  * @typedef {{begin: number, end: number, values: number[]}} Piece

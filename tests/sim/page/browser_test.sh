@@ -26,8 +26,13 @@ const colour = (id, share, y) => {
   return element(id).getContext('2d').getImageData(x, y, 1, 1).data.slice(0, 3).join();
 };
 const texts = (selector) => [...document.querySelectorAll(selector)].map((found) => found.innerText).join('\n');
-</script><script>$(cat)
-say('finished');</script>
+// The pipeline is drawn when its slots have been unpacked.
+const drawn = async () => { for (let round = 0; round < 3; ++round) await pipeline.cycleAfter(0); };
+</script><script>(async () => {
+await drawn();
+$(cat)
+say('finished');
+})().catch((error) => say('ERROR', error));</script>
 EOF
   chromium "${flags[@]}" --dump-dom "file://$PWD/test.html${1:-}" 2>browser.log |
     sed -n '/<pre id="said">/,/<\/pre>/{s/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g; s/<pre id="said">//; p}' |
@@ -80,12 +85,14 @@ say('pins', tip('pins', 0.1, 10));
 say('chosen', texts('#pipeline .chosen'));
 
 click('threads', 0.5, 30);
+await drawn();
 const middle = element('cursor').value;
 say('half', Math.round(100 * middle.replaceAll(',', '') / run.cycles));
 say('marked', texts('#pipeline .fetch-no-op .what'));
 const [first, second] = [...document.querySelectorAll('#pipeline .stages')].map((cell) => cell.children);
 say('staggered', first.length, Math.round((second[0].offsetLeft - first[0].offsetLeft) / first[0].offsetWidth));
 element('later').click();
+await drawn();
 say('later', Math.floor((element('cursor').value.replaceAll(',', '') - middle.replaceAll(',', '')) / 4), 'turns');
 
 const box = (name) => [...element('flame').children].find((child) => child.textContent === name);
@@ -117,7 +124,7 @@ for line in 'half 50' 'marked fetch no-op' 'staggered 4 4' 'later 15 turns' 'wid
   has said "$line"
 done
 
-# A billion cycles on two tiles, opened at a moment whose slots were not kept.
+# A billion cycles on two tiles, opened in the middle.
 cat >long.c <<'EOF'
 #include <xs1.h>
 __asm__(".on_tile other, 1");
@@ -132,14 +139,56 @@ xcc -target=XS1-L2A-QF124 long.c
 fails xsim a.xe --html a.html --max-cycles 1000000000
 (($(stat -c %s a.html) < 10000000))
 browse '#cursor=500000000&tile=1' <<'EOF'
-say(texts('#summary, #pipeline-note, #flame div'));
+say(texts('#summary, #flame div'));
 say('rows', element('threads').clientHeight > 20);
+say('near', Math.round(texts('#pipeline .chosen td').split('\n')[0].replaceAll(',', '') / 1e6));
 element('cursor').value = '999,999,999';
 element('cursor').dispatchEvent(new Event('change'));
+await drawn();
 say('slots', document.querySelectorAll('#pipeline .stages').length);
 EOF
-has said '1,000,000,000 cycles'
-has said 'run again with --html-cycles 499990000:500010000'
-has said other
-has said 'rows true'
-has said 'slots 20'
+for line in '1,000,000,000 cycles' other 'rows true' 'near 500' 'slots 20'; do has said "$line"; done
+
+# Branches that go at random fill the room for slots. Stretches are left all through the run, and each is the trace's.
+cat >random.S <<'EOF'
+    .globl main
+main:
+    ldc r0, 1
+    ldw r1, cp[polynomial]
+1:  crc32 r0, r1, r1
+    .irp bit, 1, 2, 3, 4, 5, 6, 7, 8
+    shr r2, r0, \bit
+    zext r2, 1
+    bt r2, 2f
+    add r3, r3, 1
+2:
+    .endr
+    bu 1b
+    .section .cp.rodata, "ac"
+    .align 4
+polynomial:
+    .word 0xedb88320
+EOF
+xcc random.S
+fails xsim a.xe --html a.html --max-cycles 200000000
+(($(stat -c %s a.html) < 3500000))
+browse <<'EOF'
+const {stretches} = slotLogs[0], go = (cycle) => (goTo(cycle), drawn());
+say('widest gap', Math.max(...stretches.slice(1).map(([begin], index) => begin - stretches[index][1])) < 2e6);
+say('ends', stretches[0][0], stretches[stretches.length - 1][1]);
+await go(stretches[0][1] + 1000);
+say(texts('#pipeline-note'));
+say('next', texts('#pipeline .chosen td').split('\n')[0].replaceAll(',', '') - stretches[1][0] < 4);
+element('later').click();
+await drawn();
+for (const row of document.querySelectorAll('#pipeline tr:nth-child(n + 2)')) {
+  say('slot', row.cells[0].textContent.replaceAll(',', ''), row.cells[2].textContent);
+}
+EOF
+has said 'widest gap true'
+has said 'ends 0 200000000'
+has said 'run again with --html-cycles'
+has said 'next true'
+last=$(awk '$1 == "slot" { cycle = $2 } END { print cycle }' said)
+fails xsim a.xe -t --enable-fnop-tracing --max-cycles $((last + 1))
+diff <(grep ^slot said) <(tail -n 20 out | sed -E 's/.*-000([0-9a-f]{5}) .*@(.*)/slot \2 0x\1/')

@@ -12,6 +12,22 @@ ask() {
     def paths: [range($run.calls | length) | path | join(" ")];'"$1"
 }
 
+# slots [BLOCKS]: the thread, cycle and kind of each slot in those blocks, unpacked as web/slots.js describes.
+slots() {
+  ask ".slots[${1-}] | \"\(.begin) \(.packed)\"" | while read -r begin packed; do
+    base64 -d <<<"$packed" | gunzip | jq -r '.[] | join(" ")' | awk -v cycle="$begin" '
+      { split("", after); last = count[NR] = 0
+        for (i = 1; i <= NF; ++i) {
+          if ($i >= 0) after[last % 4093] = $i
+          for (left = $i < 0 ? -$i : 1; left > 0; --left) list[NR, count[NR]++] = last = after[last % 4093] + 0
+        } }
+      END { for (i = 0; i < count[1]; ++i) {
+          thread = list[1, i] % 8
+          print thread, cycle += int(list[1, i] / 8), list[2 + thread, done[thread]++ + 0] % 8
+        } }'
+  done
+}
+
 cat >work.c <<'EOF'
 #include <print.h>
 #include <setjmp.h>
@@ -57,14 +73,13 @@ same "$(jq .cycles a.json)" "$(jq .cycles plain.json)"
 same "$(ask .cycles)" "$(jq .cycles plain.json)"
 
 # Every slot is there, in the trace's cycle, and so is each fetch no-op.
-# shellcheck disable=SC2016
-slots='[foreach (.slots | groups(2)) as $s (0; . + $s[0]; {cycle: ., thread: ($s[1] % 8), kind: ($s[1] / 8 | floor % 8)})]'
 traced() { sed -nE "/$1/s/^tile\[0\]@([0-7]).*@([0-9]+)$/\1 \2/p" trace; }
-diff <(traced .) <(ask "${slots}[] | \"\(.thread) \(.cycle)\"")
-diff <(traced FNOP) <(ask "${slots}[] | select(.kind == 3) | \"\(.thread) \(.cycle)\"")
+diff <(traced .) <(slots | cut -d' ' -f1,2)
+diff <(traced FNOP) <(slots | sed -n 's/ 3$//p')
 same "$(ask '[.calls[][3]] | add')" "$(wc -l <trace)"
 same "$(ask '[.calls[][4]] | add')" "$(grep -c FNOP trace)"
 same "$(ask '[.calls[] | select((.[2] | text) == "descend")[3]] | add')" "$(grep -c '(descend ' trace)"
+same "$(ask 'any(.sites[][3] | text; . == "bl leaf")')" true
 ask 'paths[]' >paths
 grep -q '^thread 0 .* main .*produce descend leaf$' paths
 grep -q '^thread 1 .*consume$' paths
@@ -91,8 +106,8 @@ cmp first.html a.html
 
 # A stretch has what the whole has for those cycles.
 xsim a.xe --html a.html --html-cycles 2000:3000
-diff <(traced . | awk '$2 >= 2000 && $2 < 3000') <(ask "${slots}[] | \"\(.thread) \(.cycle)\"")
-same "$(ask '[.calls[][3]] | add')" "$(ask '.slots | length / 2')"
+diff <(traced . | awk '$2 >= 2000 && $2 < 3000') <(slots | cut -d' ' -f1,2)
+same "$(ask '[.calls[][3]] | add')" "$(slots | wc -l)"
 xsim a.xe --html a.html --html-cycles 99999999: 2>err
 has err 'the page is empty'
 fails xsim a.xe --html a.html --html-cycles 9:3
@@ -101,14 +116,15 @@ fails xsim a.xe --html-cycles 1:2
 fails xsim a.xe --html a.xe
 has err 'would replace the program'
 
-# A long run keeps its ends, and its totals are still exact.
+# A long run keeps the ends of its logs and all its slots, and its totals are still exact.
 xcc -DROUNDS=20000 work.c
 xsim a.xe --html a.html --json a.json >/dev/null
 (($(stat -c %s a.html) < 5000000))
 same "$(ask '[.calls[][4]] | add')" "$(jq '[.threads[].fetch_no_ops] | add' a.json)"
 same "$(ask '[.output[0, -1].text | text] + [(.output | length) + .linesLeftOut]')" '["0","19999",20000]'
 same "$(ask '(.events | length) + .eventsLeftOut')" 20000
-same "$(ask '[.slots | groups(2)[0]] | add + 1')" "$(jq .cycles a.json)"
+same "$(ask '.slots | [length > 20, .[0].begin, [.[1:][].begin] == [.[:-1][].end]]')" '[true,0,true]'
+same "$(($(slots -1 | tail -n 1 | cut -d' ' -f2) + 1))" "$(jq .cycles a.json)"
 
 # A migration is marked with its two stacks, and the thread's slots go on on the other core.
 cat >move.c <<'EOF'
