@@ -148,7 +148,7 @@ end __lazy_join
 
 // The stub routine comes here with sp at the fork and the result in r0. The first child may still be running
 // just below, so nothing here makes a call. If it has finished, what lies below is the frame of __lazy_join.
-function __lazy_second_child_done, 0
+function __lazy_second_child_done, CONTEXT_WORDS
     stw r0, sp[LAZY_FORK_SECOND]
     ldw r1, sp[LAZY_FORK_COUNTER]
     sub r1, r1, 1

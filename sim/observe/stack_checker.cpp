@@ -310,6 +310,8 @@ std::optional<Overflow> StackChecker::conclude(const Notice& notice) {
 void StackChecker::check(unsigned thread, const Notice& notice) {
   Stack* stack = threads_[thread].current;
   if (!stack || !stack->in_use) return set_bounds(thread, {});
+  // Another thread may have visited an older frame, as a lazy thread does to join its parent.
+  if (stack->kind == Kind::declared) stack->thread = thread;
 
   const Stack::Limit limit = stacks_.limit(*stack);
   const bool stored = thread == notice.thread && notice.kind == Notice::Kind::guard_store;

@@ -153,3 +153,22 @@ done
 xcc -O2 "$root/programs/examples/lazy_sort.c" -o sort.xe
 xsim sort.xe >out
 has out "hardware threads 4, seeds 999,"
+
+# A second child that ends visits its parent's frame. The first child, which then goes deeper, still owns the stacklet.
+cat >visit.c <<'EOF'
+#include <lazy.h>
+static int dive(int n) { return n ? dive(n - 1) + 1 : 0; }
+static int wait(int rounds) { for (volatile int i = 0; i < rounds; i++) {} return 0; }
+static int late(int n) { return wait(2000) + dive(n); }
+static int parent(int n) { int a, b; LFORK2(a, late, n, b, wait, 1); return a + b; }
+static int last(int n) { int a, b; LFORK2(a, wait, n, b, wait, 2 * n); return a + b; }
+int main(void) { return lazy_run(2, last, 1000) + lazy_run(2, parent, DEPTH) != DEPTH; }
+EOF
+xcc -DDEPTH=50 visit.c
+xsim --stack-report a.xe >out
+grep -Eq "'stacklet' .* late [0-9]+ > dive [0-9]+ x 51$" out
+lacks out warning
+xcc -DDEPTH=500 visit.c
+fails xsim a.xe
+has err 'stack overflow on tile[0], thread 0'
+has err 'dive (visit.c:2) needs'
