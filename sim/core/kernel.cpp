@@ -1,5 +1,7 @@
 #include "sim/core/kernel.hpp"
 
+#include "sim/core/port_instructions.hpp"
+
 namespace sim {
 namespace {
 
@@ -31,7 +33,9 @@ std::string_view exception_name(Word et) {
 }
 
 void set_status(Tile& tile, Thread& t, Word value) {
+  const Word permitted = value & ~t.sr & (status::eeble | status::ieble);
   t.sr = value & ~status::waiting;
+  if (permitted != 0 && tile.port_news.ready != 0) renew_ports(tile, t, permitted);
   if (!is_xs2(tile)) return;
   t.sr &= ~status::di;
   t.dual_issue = (value & status::di) != 0;
@@ -55,6 +59,7 @@ void take_event(Tile& tile, Thread& t, ResourceId resource) {
   } else {
     t.sr &= ~(status::eeble | status::inenb);
   }
+  if (type_of(resource) == ResourceType::port) tile.ports.keep(*isa::find_port(raw(resource)));
   t.ed = source.environment;
   t.pc = Address{source.vector};
   t.buffered = 0;

@@ -101,6 +101,15 @@ void update_listened_ports(Tile& tile) {
   take_news(tile);
 }
 
+void renew_ports(Tile& tile, const Thread& t, Word bits) {
+  for (const ResourceId id : tile.events.enabled_by(t.number)) {
+    const bool is_permitted = (bits & (tile.events[id].interrupts ? status::ieble : status::eeble)) != 0;
+    if (is_permitted && type_of(id) == ResourceType::port && port_ready_since(tile, id) != never)
+      tile.ports.renew(*isa::find_port(raw(id)), tile.now);
+  }
+  take_news(tile);
+}
+
 void abandon_port(Tile& tile, ResourceId id) {
   if (const auto port = isa::find_port(raw(id))) tile.ports.abandon(*port, tile.now);
   take_news(tile);

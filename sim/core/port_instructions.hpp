@@ -17,6 +17,10 @@ void advance_ports(Tile& tile);
 // To be called when the set of enabled events may have changed.
 void update_listened_ports(Tile& tile);
 
+// The thread has just set these bits of its status register, which may let its ports raise events or
+// interrupts.
+void renew_ports(Tile& tile, const Thread& t, Word bits);
+
 // An event has taken a thread away from the port at which it was paused.
 void abandon_port(Tile& tile, ResourceId id);
 

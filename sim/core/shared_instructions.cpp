@@ -49,6 +49,7 @@ Outcome divide(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resu
 
 Outcome wait_for_event(Tile& tile, Thread& t, bool condition) {
   if (!condition) return Outcome::next();
+  if ((t.sr & status::eeble) == 0 && tile.port_news.ready != 0) renew_ports(tile, t, status::eeble);
   t.sr |= status::eeble;
   return pause(tile, t, WaitReason::event);
 }

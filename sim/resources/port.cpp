@@ -45,11 +45,21 @@ bool Port::inert() const {
 
 void Port::listen(bool on) {
   listening = on;
-  if (on && has_input()) hold();
+  if (!on) return;
+  renew();
+  if (!held && has_input()) hold();
+}
+
+void Port::renew() {
+  if (!held || !held_for_now) return;
+  held = false;
+  if (count >= limit) move_to_transfer();
+  if (listening && has_input()) hold();
 }
 
 void Port::hold() {
   held = true;
+  held_for_now = !buffered && awaited == Awaited::nothing;
   input_timestamp_unread = false;
 }
 
@@ -172,6 +182,7 @@ PortResult Port::await(Awaited what) {
 
 PortResult Port::input() {
   if (role != Role::data) return done();
+  renew();
   if (!has_input()) return await(Awaited::input);
   const Word value = transfer;
   input_timestamp = timestamp;
@@ -271,6 +282,7 @@ void Port::sample(Word value) {
     condition = Condition::none;
     move_to_transfer();
     hold();
+    held_for_now = false;
     return;
   }
   const bool may_replace = !uses_ready_out() || conditional;

@@ -71,9 +71,10 @@ struct Port {
 
   // The data on its way.
   bool output = false;
-  bool driving = false;  // the first output has reached the shift register
-  bool full = false;     // the transfer register
-  bool held = false;     // it holds what a thread was woken for, which later samples must not replace
+  bool driving = false;       // the first output has reached the shift register
+  bool full = false;          // the transfer register
+  bool held = false;          // it holds what a thread was woken for, which later samples must not replace
+  bool held_for_now = false;  // but only for an event that has not been taken; see `renew`
   Word transfer = 0;
   Word shift = 0;
   std::uint8_t count = 0;  // values sampled into the shift register, or still to be driven from it
@@ -100,6 +101,10 @@ struct Port {
   bool attended() const { return awaited != Awaited::nothing || listening; }
   bool ready() const;
   void listen(bool on);
+
+  // An unbuffered port remembers nothing for a thread that was not ready for its event. When the thread does
+  // become ready, or inputs, the port goes by its latest sample.
+  void renew();
 
   // Whether no edge can change what the port drives, or let a thread go on.
   bool inert() const;

@@ -97,6 +97,14 @@ void Ports::listen(unsigned port, bool on, Cycle now) {
   publish();
 }
 
+void Ports::renew(unsigned port, Cycle now) {
+  advance(now);
+  catch_up(seats_[port], now_);
+  seats_[port].port.renew();
+  reconsider(port);
+  publish();
+}
+
 void Ports::abandon(unsigned port, Cycle now) {
   advance(now);
   if (seats_[port].port.awaited == Port::Awaited::nothing) return;

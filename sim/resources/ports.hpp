@@ -68,6 +68,9 @@ class Ports {
 
   // Says whether the port may raise an event or interrupt. Switching the port off stops that too.
   void listen(unsigned port, bool on, Cycle now);
+  // The thread that listens has become ready for the port's event; and has taken it.
+  void renew(unsigned port, Cycle now);
+  void keep(unsigned port) { seats_[port].port.held_for_now = false; }
   // The thread that was waiting in an instruction has been taken elsewhere.
   void abandon(unsigned port, Cycle now);
 

@@ -94,6 +94,32 @@ EOF
 run --plugin LoopbackPort.dll "$(wire 4C 4D 4 1A 1B 1)" input.xe
 same "$(<out)" 'time 100'
 
+# An unbuffered port keeps a sample only for an event that is taken. A pulse while the thread is busy is missed.
+build pulses <<'EOF'
+int main(void) {
+  port_start_buffered(XS1_PORT_1A, 32), port_enable(XS1_PORT_1B);
+  const hwtimer_t timer = hwtimer_alloc();
+  hwtimer_set_trigger_time(timer, hwtimer_get_time(timer) + 100);
+  port_set_trigger_in_equal(XS1_PORT_1B, 1);
+  int turn = 0;
+  SELECT_RES(CASE_THEN(XS1_PORT_1B, on_pin), CASE_THEN(timer, on_time)) {
+  on_time:
+    printstr("time ");
+    port_out(XS1_PORT_1A, 0xffff), port_sync(XS1_PORT_1A);
+    if (++turn == 2) port_out_at_time(XS1_PORT_1A, port_get_trigger_time(XS1_PORT_1A) + 500, 1);
+    hwtimer_change_trigger_time(timer, hwtimer_get_time(timer) + 1000);
+    continue;
+  on_pin:
+    delay_ticks(10);
+    printint(port_in(XS1_PORT_1B));
+    break;
+  }
+  return 0;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 1A 1B 1)" --max-cycles 100000 pulses.xe
+same "$(<out)" 'time time 1'
+
 # Ready signals: data crosses only while they are high, whichever side is late.
 build ready <<'EOF'
 enum { data_out = XS1_PORT_4C, data_in = XS1_PORT_4D, clock = XS1_CLKBLK_1, other_clock = XS1_CLKBLK_2 };
