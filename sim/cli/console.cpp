@@ -40,14 +40,16 @@ void Console::clear() {
   if (std::exchange(shows_progress_, false)) std::fputs(erase_line, stderr);
 }
 
-// Room is made first, since scrolling would move the place that the cursor goes back to.
+// Room is made first, since scrolling would move the place that the cursor goes back to. Lines do not wrap.
 void Console::show_panel(const std::string& lines) {
   may_show_progress_ = false;
   if (shows_panel_ && lines == panel_) return;
   const auto height = std::ranges::count(lines, '\n') + 1;
   std::string room;
   for (int line = 0; line < height; ++line) room += "\033D";
-  std::fputs(fmt::format("{}{}\033[{}A\0337\n{}\0338", erase_below, room, height, lines).c_str(), stderr);
+  std::fputs(
+      fmt::format("{}{}\033[{}A\0337\033[?7l\n{}\033[?7h\0338", erase_below, room, height, lines).c_str(),
+      stderr);
   panel_ = lines;
   shows_panel_ = true;
 }

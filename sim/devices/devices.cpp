@@ -44,7 +44,8 @@ class Devices::Parts {
     if (!plays_) return;
 
     xc1a_->release_buttons();
-    for (const char key : keys) {
+    // What follows an escape is no key of its own: the arrows end in A to D.
+    for (const char key : keys.substr(0, keys.find('\033'))) {
       const std::size_t found = std::string_view("abcdABCD1234").find(key);
       if (found != std::string_view::npos) xc1a_->press(found % button_count);
     }
@@ -93,8 +94,9 @@ class Devices::Parts {
       types_to_uart_ = options.uart_send.empty() && isatty(STDIN_FILENO) != 0;
       if (types_to_uart_ && options.play)
         isa::fail("--play has the keyboard, so --uart-input needs --uart-send");
-      if (types_to_uart_) return system_.wiring().hand_to_operator(port, true);
+      if (types_to_uart_) return system_.wiring().add_source({port.tile, port.layout->all_pins});
 
+      system_.wiring().add_source({port.tile, port.layout->all_pins, "the UART, whose input has run out"});
       const isa::Bytes bytes = isa::read_bytes(options.uart_send.empty() ? "/dev/stdin" : options.uart_send);
       sender_->send({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     }

@@ -18,9 +18,7 @@ class Keyboard {
     termios mode{};
     if (tcgetattr(STDIN_FILENO, &mode) != 0) return;
     saved_ = mode;
-    mode.c_lflag &= ~(ICANON | ECHO);
-    mode.c_cc[VMIN] = 1;
-    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+    stop_buffering();
   }
   Keyboard(const Keyboard&) = delete;
   ~Keyboard() {
@@ -29,6 +27,7 @@ class Keyboard {
 
   // The keys that have been typed since the last call.
   static std::string take() {
+    stop_buffering();  // a shell undoes that if the run is suspended
     pollfd input{STDIN_FILENO, POLLIN, 0};
     std::array<char, 256> keys{};
     const ssize_t count = poll(&input, 1, 0) == 1 ? read(STDIN_FILENO, keys.data(), keys.size()) : 0;
@@ -36,6 +35,14 @@ class Keyboard {
   }
 
  private:
+  static void stop_buffering() {
+    termios mode{};
+    if (tcgetattr(STDIN_FILENO, &mode) != 0 || (mode.c_lflag & (ICANON | ECHO)) == 0) return;
+    mode.c_lflag &= ~(ICANON | ECHO);
+    mode.c_cc[VMIN] = 1;
+    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+  }
+
   std::optional<termios> saved_;
 };
 

@@ -22,7 +22,8 @@ class StimulusReader {
   std::vector<Playback::Change> read() {
     for (std::string_view word = next(); word != "$enddefinitions"; word = next()) read_declaration(word);
     if (pins_.empty())
-      isa::fail("no variable has the name of a port, such as XS1_PORT_1A or tile[1]_XS1_PORT_4A");
+      isa::fail(
+          "no variable has the name of a port or a pin, such as XS1_PORT_1A, tile[1]_XS1_PORT_4A or X0D12");
     if (femtoseconds_ == 0) isa::fail("there is no $timescale");
     for (std::string_view word = next(); !word.empty(); word = next()) read_change(word);
     return std::move(changes_);
@@ -95,6 +96,8 @@ class StimulusReader {
       bits = name.substr(name.rfind('['));
       name.erase(name.rfind('['));
     }
+    if (words[0] == "parameter") return;
+    if (is_pin(name)) return variables.push_back({&take(wiring_.find_pin(name))});
     const auto port = port_called(name);
     if (!port) return;
 
@@ -115,6 +118,13 @@ class StimulusReader {
       variable.push_back(&take(port->pin(first < last ? last - bit : last + bit)));
   }
 
+  // As X1D12 is.
+  static bool is_pin(std::string name) {
+    const std::size_t length = name.size();
+    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+    return name == "XD" && length >= 5;
+  }
+
   // A tile's name may come before the port's, or be that of the scope. The details of a port, such as
   // XS1_PORT_1A_inuse, are not ports.
   std::optional<BoardPort> port_called(std::string name) const {
@@ -124,14 +134,17 @@ class StimulusReader {
       name = scopes_.back() + ":" + name;
     }
     const std::string_view own = std::string_view(name).substr(name.find(':') + 1);
-    const bool is_standard = own.starts_with("XS1_PORT_") && std::ranges::count(own, '_') == 2;
+    const bool is_standard =
+        isa::lower_case(own).starts_with("xs1_port") && std::ranges::count(own, '_') <= 2;
     if (!is_standard && !own.starts_with("PORT_") && !wiring_.names_port(own)) return std::nullopt;
     return wiring_.find_port(name);
   }
 
   DrivenPin& take(Pin pin) {
-    if (!pins_.contains(pin)) pins_[pin] = {&wiring_.wire(pin), wiring_.wire(pin).add_driver("the stimulus")};
-    return pins_[pin];
+    if (pins_.contains(pin)) return pins_[pin];
+    wiring_.add_source(
+        {pin.tile, isa::PinSet{1} << pin.number, "a pin, and the stimulus has no change left"});
+    return pins_[pin] = {&wiring_.wire(pin), wiring_.wire(pin).add_driver("the stimulus")};
   }
 
   void read_change(std::string_view word) {
@@ -155,20 +168,22 @@ class StimulusReader {
     time_ = Time(picoseconds);
   }
 
-  // A short value is extended with zeros, unless it begins with x or z.
+  // A short value is extended with zeros, unless it begins with x or z. VHDL adds its own levels, of which H
+  // pulls the pin up and the others leave it alone.
   void assign(std::string_view code, std::string_view value) {
     const auto found = variables_.find(code);
     if (found == variables_.end()) isa::fail("no variable has the code '{}'", shown(code));
     for (const Variable& variable : found->second) {
       if (value.empty() || value.size() > variable.size() ||
-          value.find_first_not_of("01xzXZ") != std::string::npos) {
+          value.find_first_not_of("01xzXZUWHL-") != std::string::npos) {
         isa::fail("'{}' is not a value of {} bits", shown(value), variable.size());
       }
       for (std::size_t bit = 0; bit < variable.size(); ++bit) {
         const char digit = bit < value.size() ? value[value.size() - 1 - bit]
                            : value[0] == '1'  ? '0'
                                               : value[0];
-        drive(*variable[bit], digit == '0' ? Drive::low : digit == '1' ? Drive::high : Drive::none);
+        const Drive weak = digit == 'H' ? Drive::pull_up : Drive::none;
+        drive(*variable[bit], digit == '0' || digit == '1' ? drive_to(digit == '1') : weak);
       }
     }
   }

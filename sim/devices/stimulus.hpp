@@ -1,5 +1,5 @@
-// Inputs from a VCD file. A variable whose name is that of a port drives the port's pins, and lets go of them
-// where it is x or z. The file's other variables are passed over.
+// Inputs from a VCD file. A variable whose name is that of a port or a pin drives those pins, and lets go of
+// them where it is x or z. The file's other variables are passed over.
 #pragma once
 
 #include <string>

@@ -53,7 +53,10 @@ Xc1a::Xc1a(System& system, const std::string& script, bool is_attended) : system
     keys_[button] = wire.add_driver(name);
     scripted[button] = wire.add_driver(name);
   }
-  system.wiring().hand_to_operator(system.wiring().find_port("PORT_BUTTON"), is_attended);
+  const BoardPort port = system.wiring().find_port("PORT_BUTTON");
+  Wiring::Source source{port.tile, port.layout->all_pins};
+  if (!is_attended) source.lack = "a button, and no press is left; see --buttons and --play";
+  system.wiring().add_source(std::move(source));
   if (script.empty()) return;
 
   std::vector<Playback::Change> changes;

@@ -72,9 +72,8 @@ void Run::advance(Cycle until) {
          fmt::format("xsim: deadlock at cycle {}: no thread can go on\n{}", raw(now()), describe_threads())});
   } else if (outcome == Simulation::Outcome::no_input) {
     end({Stop::Kind::no_input, 1,
-         fmt::format("xsim: at cycle {} the program waits for a button, and no press is left; see --buttons "
-                     "and --play\n{}",
-                     raw(now()), describe_threads())});
+         fmt::format("xsim: at cycle {} the program waits for {}\n{}", raw(now()), simulation_.lack(),
+                     describe_threads())});
   } else if (now() >= options_.cycle_limit) {
     end({Stop::Kind::cycle_limit, 1,
          fmt::format("xsim: error: C51188: maximum cycles reached ({})\n{}", raw(now()),

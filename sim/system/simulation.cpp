@@ -24,6 +24,8 @@ Simulation::Outcome Simulation::run_until(Cycle limit) {
   return system_->run_until(system_->agenda().timebase().time_of(limit));
 }
 
+const std::string& Simulation::lack() const { return system_->lack(); }
+
 void Simulation::stop() { system_->finish(Outcome::stopped); }
 
 Cycle Simulation::now() const {

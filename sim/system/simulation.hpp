@@ -51,7 +51,7 @@ class Simulation {
     stopped,
     all_done,
     deadlock,
-    no_input,  // no thread can go on until a person changes a pin, and there is nobody to do it
+    no_input,  // no thread can go on until a pin changes, and what feeds that pin has run out
   };
 
   struct LinkTraffic {
@@ -67,6 +67,9 @@ class Simulation {
   // Simulates the cycles before `limit`, and leaves every tile settled. It may be called again after any
   // outcome, and where the run is cut makes no difference to it.
   Outcome run_until(Cycle limit);
+
+  // After `no_input`: what the program waits for, and why it will not come.
+  const std::string& lack() const;
 
   // Makes `run_until` return `stopped` when the present cycle is over. For slot observers and devices.
   void stop();

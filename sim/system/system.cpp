@@ -143,18 +143,23 @@ bool System::look_for_deadlock() {
   for (const auto& hub : switches_) last = std::max(last, hub->busy_until());
   if (last == forever) return false;
 
-  bool awaits_wire = false, clocks_wire = false, awaits_operator = false;
+  bool awaits_wire = false, clocks_wire = false;
+  const std::string* lack = nullptr;
   for (unsigned index = 0; index < tiles_.size(); ++index) {
     const Ports& ports = tiles_[index]->tile().ports;
     const isa::PinSet wired = tiles_[index]->pins().wired(), awaited = wired != 0 ? awaited_pins(ports) : 0;
-    if ((awaited & wiring_->operated_pins(index, true)) != 0) return true;
-    awaits_operator = awaits_operator || (awaited & wiring_->operated_pins(index, false)) != 0;
+    for (const Wiring::Source& source : wiring_->sources()) {
+      if (source.tile != index || (awaited & source.pins) == 0) continue;
+      if (!source.lack) return true;
+      if (!lack) lack = &*source.lack;
+    }
     awaits_wire = awaits_wire || (awaited & wired) != 0;
     clocks_wire = clocks_wire || (ports.clock_pins() & wired) != 0;
   }
   if (awaits_wire && (clocks_wire || sc_core::sc_pending_activity())) return true;
 
-  outcome_ = awaits_operator ? Outcome::no_input : Outcome::deadlock;
+  outcome_ = lack ? Outcome::no_input : Outcome::deadlock;
+  if (lack) lack_ = *lack;
   agenda_.end_at(last + instant);
   return false;
 }

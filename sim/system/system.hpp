@@ -31,6 +31,8 @@ class System : public sc_core::sc_module {
   Outcome run_until(Time end);
   // Ends the run when the present cycle is over. `stopped` overrules any other outcome.
   void finish(Outcome outcome);
+  // After `no_input`: what the program waits for.
+  const std::string& lack() const { return lack_; }
 
  private:
   // The first actor, so that a stage loads before any tile runs on.
@@ -68,6 +70,7 @@ class System : public sc_core::sc_module {
   std::size_t stages_loaded_ = 0;
   std::set<unsigned> undone_;  // tiles of this stage
   Outcome outcome_ = Outcome::reached;
+  std::string lack_;
   unsigned last_busy_tile_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace sim {
 
 Wiring::Wiring(const sc_core::sc_module_name& name, Agenda& agenda, const isa::Board& board,
                std::span<const std::unique_ptr<TileModule>> tiles)
-    : sc_module(name), agenda_(agenda), board_(board), tiles_(tiles), operated_(tiles.size()) {
+    : sc_module(name), agenda_(agenda), board_(board), tiles_(tiles) {
   SC_METHOD(report_fights);
   sensitive << drivers_settled_;
   dont_initialize();
@@ -81,10 +81,6 @@ Wire& Wiring::join(std::span<const Pin> pins) {
     tile_pins.attach(pin.number, wire, describe(pin));
   }
   return wire;
-}
-
-void Wiring::hand_to_operator(const BoardPort& port, bool is_present) {
-  operated_[port.tile][is_present] |= port.layout->all_pins;
 }
 
 // By the narrowest port that has it.

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string_view>
@@ -44,9 +45,15 @@ class Wiring : public sc_core::sc_module {
   // Puts pins that have no wire yet on one wire.
   Wire& join(std::span<const Pin> pins);
 
-  // Marks pins that a person drives, so that a thread which waits for them is not deadlocked.
-  void hand_to_operator(const BoardPort& port, bool is_present);
-  isa::PinSet operated_pins(unsigned tile, bool is_present) const { return operated_[tile][is_present]; }
+  // Says what feeds these pins, so that a thread which waits for them is not deadlocked. If the source can
+  // run out, `lack` is what to say when it has: "the program waits for" comes before it.
+  struct Source {
+    unsigned tile;
+    isa::PinSet pins;
+    std::optional<std::string> lack;
+  };
+  void add_source(Source source) { sources_.push_back(std::move(source)); }
+  std::span<const Source> sources() const { return sources_; }
 
  private:
   SC_HAS_PROCESS(Wiring);
@@ -58,7 +65,7 @@ class Wiring : public sc_core::sc_module {
   const isa::Board& board_;
   std::span<const std::unique_ptr<TileModule>> tiles_;
   std::deque<Wire> wires_;
-  std::vector<std::array<isa::PinSet, 2>> operated_;
+  std::vector<Source> sources_;
 
   std::vector<Wire*> suspects_;
   std::set<const Wire*> reported_;

@@ -17,12 +17,13 @@ same "$(<'to file')|$(<out)" 'PIPE.|'
 
 # Seven bits and parity make eight bits to the program: 'c' has four ones, and 'd' three.
 printf 'cd' >typed
-stops deadlock --uart PORT_UART_TX --uart-input PORT_UART_RX,115200,7E1 --uart-send typed echo.xe
+stops no-input --uart PORT_UART_TX --uart-input PORT_UART_RX,115200,7E1 --uart-send typed echo.xe
 printf 'C\344' | cmp - out
-stops deadlock --uart PORT_UART_TX,115200,7O1 --uart-input PORT_UART_RX --uart-send typed echo.xe
+has err 'waits for the UART, whose input has run out'
+stops no-input --uart PORT_UART_TX,115200,7O1 --uart-input PORT_UART_RX --uart-send typed echo.xe
 same "$(<out)" C
 has err 'the frame that starts on PORT_UART_TX has the wrong parity at 115200 baud'
-stops deadlock --uart PORT_UART_TX,230400 --uart-input PORT_UART_RX --uart-send typed echo.xe
+stops no-input --uart PORT_UART_TX,230400 --uart-input PORT_UART_RX --uart-send typed echo.xe
 has err 'has no stop bit at 230400 baud'
 
 fails xsim --uart PORT_BUTTON echo.xe

@@ -43,9 +43,18 @@ lacks 'own one.vcd' 'tile[0]'
 grep -v ' tile\[1\]_XS1_PORT_\([^4]\|4[^A]\)' 'own one.vcd' | awk '$1 == "$var" { code = $4 } /^[$#]/ || $2 == code' >input.vcd
 same "$(xsim --stimulus input.vcd copy.xe)" 168F
 
-# Waiting for a stimulus is a deadlock only once it is over.
+xsim --stimulus clean.vcd --vcd-tracing '-o pads.vcd -pads' copy.xe >/dev/null
+awk '$1 == "$var" && $5 ~ /^X1D0[2389]$/ { kept[$4] } $1 == "$var" ? $4 in kept : /^[$#]/ || substr($0, 2) in kept' pads.vcd >input.vcd
+same "$(xsim --stimulus input.vcd copy.xe)" 168F
+
+# So are what a Verilog and a VHDL simulator would write.
+sed -e '1a $var parameter 32 ~ PORT_WIDTH $end' -e 's/^#50 .*/#50 bHHH ! U# H#/' clean.vcd >simulated.vcd
+same "$(xsim --stimulus simulated.vcd copy.xe)" 168F
+
+# Waiting for a stimulus is no deadlock.
 sed '$d' clean.vcd >short.vcd
-stops deadlock --stimulus short.vcd copy.xe
+stops no-input --stimulus short.vcd copy.xe
+has err "the stimulus has no change left"
 same "$(<out)" 168
 
 refused() {
@@ -56,6 +65,7 @@ refused() {
 refused 's/#30/#10/' 'bad.vcd:12: #10 is earlier'
 refused 's/tile\[1\]/tile[7]/' "bad.vcd:5: the board has no tile 'tile[7]'"
 refused 's/4A/4Z/' "'XS1_PORT_4Z' is neither a port"
+refused 's/PORT_4A/PORT4A/' "'XS1_PORT4A' is neither a port"
 refused 's/\[3\]/[4]/' 'has a width of 1, and the port of 4'
 refused 's/b110/b1101/' "'1101' is not a value of 3 bits"
 refused 's/XS1_PORT/signal/' 'no variable has the name of a port'
