@@ -12,6 +12,7 @@ export LC_ALL=C
 bin=$(dirname "$(realpath "$0")")
 labs=$(realpath "$bin/../share/xsim/labs")
 PATH=$bin:$PATH
+version="xmark @PROJECT_VERSION@"
 
 usage() {
   cat <<EOF
@@ -156,24 +157,37 @@ add_cells() {
   [[ -z $fault ]] || notes+="${notes:+; }$name: $fault"
 }
 
-# Runs in the scratch folder or its copy, and prints the submission's number and the rest of its row.
+# job NUMBER SCRATCH prints the submission's number and the rest of its row. Another machine is given a copy of
+# the class's scratch folder to work in, and this one uses the folder itself.
 job() {
   local cells='' notes=''
+  [[ -d lab ]] || cd "$2"
   [[ -n $unconfined ]] || confine_builds
   mark_submission "$PWD/lab" "$PWD/$1" add_cells
   echo "$1 $mark,$out_of$cells,$(text_cell "$notes")"
 }
 
+# Left alone, parallel starts each job with $SHELL, and fails without a word where that is not set.
+in_parallel() { PARALLEL_SHELL=/bin/bash parallel --will-cite --plain --quote "$@"; }
+
+# Another version might count other cycles.
+check_hosts() {
+  local host list answer
+  IFS=, read -ra list <<<"$hosts"
+  for host in "${list[@]}"; do
+    answer=$(in_parallel --sshlogin "$host" --nonall xmark --version </dev/null | tail -n 1) || true
+    [[ $answer == "$version" ]] || die "$host must have $version on its path, and answers '$answer'"
+  done
+}
+
 run_jobs() {
-  local options=(--will-cite --plain --quote --jobs "$jobs") command=$bin/xmark
+  local options=(--jobs "$jobs") command=$bin/xmark
   if [[ -n $hosts ]]; then
     options+=(--sshlogin "$hosts" --workdir ... --transferfile lab --transferfile {} --cleanup --retries 2)
     command=xmark
   fi
   [[ ! -t 2 ]] || options+=(--bar)
-  # Left alone, parallel starts each job with $SHELL, and fails without a word where that is not set.
-  export PARALLEL_SHELL=/bin/bash
-  (cd "$scratch" && seq "$1" | parallel "${options[@]}" "$command" ${unconfined:+--unconfined} job {})
+  (cd "$scratch" && seq "$1" | in_parallel "${options[@]}" "$command" ${unconfined:+--unconfined} job {} "$scratch")
 }
 
 class() {
@@ -186,6 +200,7 @@ class() {
   ((${#submissions[@]})) || die "$1 holds no submissions"
   [[ -n $unconfined$hosts ]] || confine_builds
   stage_lab
+  check_hosts
   compile_supplied
   for number in "${!submissions[@]}"; do
     stage_submission "${submissions[number]}" "$scratch/$((number + 1))" || true
@@ -218,7 +233,7 @@ output='' jobs=100% hosts='' overrides='' unconfined='' confinement=()
 while [[ $1 != -- ]]; do
   case $1 in
     -h | --help) usage && exit ;;
-    --version) echo "xmark @PROJECT_VERSION@" && exit ;;
+    --version) echo "$version" && exit ;;
     --unconfined) unconfined=yes && shift && continue ;;
     -o | --output) output=$2 ;;
     -S | --sshlogin) hosts+=${hosts:+,}$2 ;;
@@ -238,7 +253,7 @@ case ${1-}:$# in
     find_lab "$2"
     "$1" "${3-.}"
     ;;
-  job:2) job "$2" ;;
+  job:3) job "$2" "$3" ;;
   *)
     usage >&2
     exit 2

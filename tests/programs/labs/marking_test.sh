@@ -103,6 +103,12 @@ PATH=$PWD/stand-in:$PATH xmark class "my lab" few --jobs 1 --sshlogin one,two >t
 cmp here.csv there.csv
 same "$(find homes -type f | sort | xargs)" "homes/one/used homes/two/used"
 
+# This machine can take a share, and one that cannot be reached is named before anything is marked.
+HOME=$PWD PATH=$PWD/stand-in:$PATH xmark class "my lab" few --sshlogin 4/: >there.csv
+cmp here.csv there.csv
+PATH=$PWD/stand-in:$PATH fails xmark class "my lab" few --sshlogin one,three -o here.csv
+has err 'three must have xmark'
+
 # A button script. The program's status says which buttons it saw held: the port idles at 15.
 mkdir -p buttons/supplied
 echo '1ms A' >buttons/supplied/a.txt
