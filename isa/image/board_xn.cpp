@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -246,7 +247,11 @@ Board board_from_xn(std::string_view xml, const std::string& source) {
   return board;
 }
 
-Board read_xn(const std::string& path) { return board_from_xn(read_text(path), path); }
+Board read_xn(const std::string& path) {
+  Board board = board_from_xn(read_text(path), path);
+  if (board.name.empty()) board.name = std::filesystem::path(path).stem();
+  return board;
+}
 
 void add_details_from_xn(Board& board, std::string_view xml) {
   Board described;

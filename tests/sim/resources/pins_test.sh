@@ -95,30 +95,56 @@ run --plugin LoopbackPort.dll "$(wire 4C 4D 4 1A 1B 1)" input.xe
 same "$(<out)" 'time 100'
 
 # An unbuffered port keeps a sample only for an event that is taken. A pulse while the thread is busy is missed.
-build pulses <<'EOF'
+cat >pulses.xc <<'EOF'
+#include <print.h>
+#include <xs1.h>
+out buffered port:32 source = XS1_PORT_1A;
+in port pin = XS1_PORT_1B;
 int main(void) {
-  port_start_buffered(XS1_PORT_1A, 32), port_enable(XS1_PORT_1B);
-  const hwtimer_t timer = hwtimer_alloc();
-  hwtimer_set_trigger_time(timer, hwtimer_get_time(timer) + 100);
-  port_set_trigger_in_equal(XS1_PORT_1B, 1);
-  int turn = 0;
-  SELECT_RES(CASE_THEN(XS1_PORT_1B, on_pin), CASE_THEN(timer, on_time)) {
-  on_time:
-    printstr("time ");
-    port_out(XS1_PORT_1A, 0xffff), port_sync(XS1_PORT_1A);
-    if (++turn == 2) port_out_at_time(XS1_PORT_1A, port_get_trigger_time(XS1_PORT_1A) + 500, 1);
-    hwtimer_change_trigger_time(timer, hwtimer_get_time(timer) + 1000);
-    continue;
-  on_pin:
-    delay_ticks(10);
-    printint(port_in(XS1_PORT_1B));
-    break;
+  timer t;
+  unsigned now, count, level;
+  for (int turn = 1; turn <= 3; ++turn) {
+    t :> now;
+    select {
+      case pin when pinseq(1) :> level:
+        printint(level);
+        break;
+      case t when timerafter(now + 1000) :> void:
+        printstr("time ");
+        source <: 0xffff @ count;
+        sync(source);
+        if (turn == 2) source @ (count + 500) <: 1;  // for one tick, while the thread waits
+        break;
+    }
   }
   return 0;
 }
 EOF
+xcc -O2 pulses.xc -o pulses.xe
 run --plugin LoopbackPort.dll "$(wire 1A 1B 1)" --max-cycles 100000 pulses.xe
 same "$(<out)" 'time time 1'
+
+# A port interrupts a thread that is computing, once for each edge.
+build edges <<'EOF'
+volatile unsigned edges;
+__asm__(".text\n.align 4\non_edge: extsp 3\n stw r0, sp[1]\n stw r11, sp[2]\n ldc r0, 0x100\n shl r0, r0, 8\n"
+        "in r11, res[r0]\n setd res[r0], r11\n ldw r0, dp[edges]\n add r0, r0, 1\n stw r0, dp[edges]\n"
+        "ldw r0, sp[1]\n ldw r11, sp[2]\n ldaw sp, sp[3]\n kret");
+int main(void) {
+  port_enable(XS1_PORT_1B), port_start_buffered(XS1_PORT_1A, 32);
+  clock_enable(XS1_CLKBLK_1), clock_set_divide(XS1_CLKBLK_1, 50);
+  port_set_clock(XS1_PORT_1A, XS1_CLKBLK_1), clock_start(XS1_CLKBLK_1);
+  port_set_trigger_in_not_equal(XS1_PORT_1B, 0);
+  __asm__ volatile("ldap r11, on_edge\n setv res[%0], r11\n setc res[%0], 0xa\n eeu res[%0]\n setsr 2"
+                   : : "r"(XS1_PORT_1B) : "r11");
+  port_out(XS1_PORT_1A, 0x0f0c0502);
+  for (const unsigned start = get_reference_time(); get_reference_time() - start < 4000;) continue;
+  printint(edges);
+  return 0;
+}
+EOF
+run --plugin LoopbackPort.dll "$(wire 1A 1B 1)" edges.xe
+same "$(<out)" 10
 
 # Ready signals: data crosses only while they are high, whichever side is late.
 build ready <<'EOF'
