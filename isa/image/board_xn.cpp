@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
 #include <map>
 #include <set>
 
@@ -247,11 +246,7 @@ Board board_from_xn(std::string_view xml, const std::string& source) {
   return board;
 }
 
-Board read_xn(const std::string& path) {
-  Board board = board_from_xn(read_text(path), path);
-  if (board.name.empty()) board.name = std::filesystem::path(path).stem();
-  return board;
-}
+Board read_xn(const std::string& path) { return board_from_xn(read_text(path), path); }
 
 void add_details_from_xn(Board& board, std::string_view xml) {
   Board described;

@@ -91,9 +91,9 @@ class Planner {
     const std::string name = fmt::format("tile[{}]", module.number(record, argument));
     const auto index = board_.find_tile(name);
     if (!index) {
-      isa::fail("{}: there is no {} for '{}': the board {} has {}; choose another with -target", module.name,
-                name, module.symbol(module.named(record, argument - 1)).name, board_.name,
-                count_of(board_.tiles.size(), "tile"));
+      isa::fail("{}: there is no {} for '{}': the board{} has {}; choose another with -target", module.name,
+                name, module.symbol(module.named(record, argument - 1)).name,
+                board_.name.empty() ? "" : " " + board_.name, count_of(board_.tiles.size(), "tile"));
     }
     return *index;
   }

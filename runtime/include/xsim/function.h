@@ -1,5 +1,5 @@
-// The start and end of an assembly function that changes stack. The mapper cannot follow that, so the function
-// says how many words it needs of its caller's stack.
+// The start and end of an assembly function that changes stack. The mapper cannot follow that, so the
+// function says how many words it needs of its caller's stack.
 #ifndef XSIM_FUNCTION_H
 #define XSIM_FUNCTION_H
 
