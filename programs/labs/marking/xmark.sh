@@ -154,7 +154,10 @@ text_cell() {
 
 add_cells() {
   cells+=",$earned,$cycles_taken"
-  [[ -z $fault ]] || notes+="${notes:+; }$name: $fault"
+  [[ -n $fault ]] || return 0
+  # The compiler's complaint is given once.
+  [[ $fault != 'does not build'* || $notes != *"$fault"* ]] || fault='does not build'
+  notes+="${notes:+; }$name: $fault"
 }
 
 # job NUMBER SCRATCH prints the submission's number and the rest of its row. Another machine is given a copy of

@@ -70,6 +70,7 @@ row "'=1+1" 3
 row own_input 3
 row single.c 3
 row broken 0 "does not build: ./add.c:5:3: error"
+row broken 0 "; file: does not build\""
 row endless 0 "over the limit of 2000000 cycles"
 row slow 2 "file: too slow"
 row crash 0 "stopped by exception"
