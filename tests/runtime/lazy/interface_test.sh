@@ -172,3 +172,10 @@ xcc -DDEPTH=500 visit.c
 fails xsim a.xe
 has err 'stack overflow on tile[0], thread 0'
 has err 'dive (visit.c:2) needs'
+
+# The manual's examples are whole programs.
+awk '/^```/ { file = $0 == "```c" ? "example" ++count ".c" : ""; next } file { print >file }' "$root/docs/lazy.md"
+for example in example1.c example2.c; do
+  xcc -O2 -Wall -Werror $example
+  xsim a.xe
+done
