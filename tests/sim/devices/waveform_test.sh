@@ -48,7 +48,7 @@ awk '$1 == "$var" && $5 ~ /^X1D0[2389]$/ { kept[$4] } $1 == "$var" ? $4 in kept 
 same "$(xsim --stimulus input.vcd copy.xe)" 168F
 
 # So are what a Verilog and a VHDL simulator would write.
-sed -e '1a $var parameter 32 ~ PORT_WIDTH $end' -e 's/^#50 .*/#50 bHHH ! U# H#/' clean.vcd >simulated.vcd
+sed -e "1a \$var parameter 32 ~ PORT_WIDTH \$end" -e 's/^#50 .*/#50 bHHH ! U# H#/' clean.vcd >simulated.vcd
 same "$(xsim --stimulus simulated.vcd copy.xe)" 168F
 
 # Waiting for a stimulus is no deadlock.
