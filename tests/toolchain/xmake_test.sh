@@ -88,3 +88,27 @@ has err 'cannot find the module module_absent'
 touch 'src/Copy of main.xc'
 fails xmake
 has err "'src/Copy of main.xc'"
+
+# A project's own rules: one generates a source, and others name the executable. SOURCE_DIRS goes below a folder
+# only with /*, and a module can give flags by folder.
+cd ../..
+# shellcheck disable=SC2016
+{
+  makefile sw_own/app_own 'TARGET = XK-1A.xn' 'USED_MODULES = module_parts' \
+    'XCC_FLAGS_Debug = -lxscope -save-temps -Xassembler -fschedule -Xmapper -Wcodes' \
+    'ifeq ($(wildcard $(XMOS_MAKE_PATH)/xcommon/module_xcommon/build/Makefile.common),)' '$(error not found)' endif \
+    '-include ../../xcommon/module_xcommon/build/Makefile.common'
+  printf '%s\n' 'all: generate $(BIN_DIR)/$(APP_NAME).xe' $'\t@xsim $(BIN_DIR)/$(APP_NAME).xe' 'clean: clean_common' \
+    'generate:' $'\t@echo "int made = 3;" >made.c' >>sw_own/app_own/Makefile
+  printf '%s\n' 'SOURCE_DIRS = src src/kept/*' '$(call SET_XCC_C_FLAGS, src/kept/*, $(XCC_FLAGS) -DPART=4)' |
+    put sw_own/module_parts/module_build_info
+}
+put sw_own/module_parts/src/other/broken.c <<<'not C'
+put sw_own/module_parts/src/kept/deep/part.c <<<'int part = PART;'
+put sw_own/module_parts/src/main.xc <<<$'#include <print.h>\nextern int made, part; int main(void) { printint(made * part); }'
+same "$(xmake -C sw_own/app_own 2>&1 | grep -v '^C')" 12
+same "$(ls sw_own/app_own)" $'Makefile\nbin\nmade.c'
+xmake -C sw_own/app_own clean
+[[ ! -e sw_own/app_own/bin/Debug/app_own_Debug.xe ]]
+xmake -C sw_own/app_own VERBOSE=1 >log
+has log 'xcc -c'

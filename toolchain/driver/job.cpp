@@ -43,8 +43,9 @@ Job::Job(Options asked)
 }
 
 std::string Job::intermediate(const Input& input, const std::string& extension) const {
-  const std::string name = named_after(input, extension);
+  std::string name = named_after(input, extension);
   if (!options.save_temps) return temporary.path() + "/" + name;
+  if (options.temps_beside_output) name = folder_of(options.output) + "/" + name;
   check_writable(name);
   return name;
 }

@@ -125,8 +125,9 @@ class Parser {
     } else if (is({"-nostdinc", "-nostdlibinc"})) {
       options_.standard_headers = false;
       options_.preprocessor_flags.push_back(argument_);
-    } else if (is({"-save-temps", "--save-temps"})) {
+    } else if (is({"-save-temps", "--save-temps", "-save-temps=obj"})) {
       options_.save_temps = true;
+      options_.temps_beside_output = argument_.ends_with("=obj");
     } else if (is({"-v", "--verbose"})) {
       options_.verbose = true;
     } else if (is({"-h", "--help"})) {
@@ -146,14 +147,18 @@ class Parser {
       options_.target = *joined;
     } else if (argument_ == "-target") {
       options_.target = take();
+    } else if (argument_ == "-Xassembler") {
+      // Instructions are never reordered.
+      if (const std::string flag = take(); flag != "-fschedule")
+        isa::fail("the assembler has no option '{}'", flag);
     } else if (argument_ == "-fcomment-asm") {
       options_.compiler_flags.emplace_back("-fverbose-asm");
     } else {
       // The board says what the processor is, code is always single issue, and arguments need no buffer.
       return starts_with_one_of(argument_, {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes=", "-fxscope",
                                             "-foverlay"}) ||
-             is_one_of(argument_,
-                       {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select", "-fllvm"});
+             is_one_of(argument_, {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select",
+                                   "-fllvm", "-falways-inline"});
     }
     return true;
   }
@@ -186,7 +191,8 @@ class Parser {
     } else if (const auto folder = value_of("-L")) {
       options_.library_folders.push_back(*folder);
     } else if (const auto library = value_of("-l")) {
-      options_.inputs.push_back({*library, Language::library});
+      // All of <xscope.h> is in the header.
+      if (*library != "xscope") options_.inputs.push_back({*library, Language::library});
     } else {
       return false;
     }

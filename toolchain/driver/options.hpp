@@ -55,6 +55,7 @@ struct Options {
   bool standard_libraries = true;
   bool start_files = true;
   bool save_temps = false;
+  bool temps_beside_output = false;
   bool report = false;
   bool verbose = false;
   bool show_help = false;

@@ -22,10 +22,12 @@ bool take_option(std::span<const std::string>& arguments, Options& options) {
     options.entry = value();
   } else if (name == "--undefined" || name == "-u") {
     options.kept.push_back(value());
-  } else if (name == "--report" || name == "-report") {
+  } else if (name == "--report" || name == "-report" || name == "--show-report") {
     options.report = true;
   } else if (name == "--no-resource-check") {
     options.check_resources = false;
+  } else if (name == "-Wcodes") {
+    // Our messages have no codes to show.
   } else if (name != "--gc-sections" && name != "--start-group" && name != "--end-group") {
     return false;  // those three ask for what is always done
   }

@@ -9,28 +9,36 @@ endif
 $(foreach flags,XCC_FLAGS XCC_XC_FLAGS XCC_C_FLAGS XCC_ASM_FLAGS XCC_MAP_FLAGS, \
   $(if $(filter-out undefined,$(origin $(flags)_$(CONFIG))),$(eval override $(flags) := $$($(flags)_$(CONFIG)))))
 
-# $(call xmake.find,FOLDERS,TESTS) looks below the folders, but not in hidden ones or in what was built.
-# A space in a name comes out as a question mark.
-xmake.find = $(sort $(patsubst ./%,%,$(if $(wildcard $1),$(shell find -H $(wildcard $1) \
-  -mindepth 1 \( -name '.*' -o -path ./bin \) -prune -o \( $2 \) -print | tr ' ' '?'))))
+xmake.target := $(patsubst %.xn,%,$(strip $(TARGET)))
+
+# $(call xmake.find,FOLDERS,TESTS) looks in the folders, and below those that end in /*, but not in hidden ones
+# or in what was built. A space in a name comes out as a question mark.
+xmake.search = $(if $(wildcard $1),$(shell find -H $(wildcard $1) -mindepth 1 $3 \
+  \( -name '.*' -o -path ./bin \) -prune -o \( $2 \) -print | tr ' ' '?'))
+xmake.trees = $(patsubst %/*,%,$(filter %/*,$(patsubst *,./*,$1)))
+xmake.flat = $(filter-out %*,$1)
+xmake.find = $(sort $(patsubst ./%,%, \
+  $(call xmake.search,$(xmake.trees),$2,) $(call xmake.search,$(xmake.flat),$2,-maxdepth 1)))
 xmake.sources_in = $(call xmake.find,$1,-name '*.xc' -o -name '*.c' -o -name '*.[sS]' -o -name '*.cpp')
-xmake.folders_in = $(wildcard $1) $(patsubst %/,%,$(sort $(dir $(call xmake.find,$1,-type f))))
+xmake.folders_in = $(wildcard $(xmake.flat) $(xmake.trees)) \
+  $(patsubst %/,%,$(sort $(dir $(call xmake.find,$(filter %*,$1),-type f))))
+xmake.board_in = $(call xmake.find,$1,-name '$(xmake.target).xn')
 xmake.without = $(foreach file,$2,$(if $(filter $1,$(file) $(notdir $(file))),,$(file)))
 
 # INCLUDE_ONLY_IN_Debug lists files that every other configuration leaves out.
 xmake.excluded := $(EXCLUDE_FILES) $(filter-out $(INCLUDE_ONLY_IN_$(CONFIG)), \
   $(foreach config,$(xmake.named),$(INCLUDE_ONLY_IN_$(config))))
-xmake.sources := $(call xmake.without,$(xmake.excluded),$(call xmake.sources_in,$(or $(strip $(SOURCE_DIRS)),.)))
-xmake.includes := . $(call xmake.folders_in,$(or $(strip $(INCLUDE_DIRS)),.))
-xmake.boards := $(filter $(strip $(TARGET)).xn %/$(strip $(TARGET)).xn,$(call xmake.find,.,-name '*.xn'))
+xmake.sources := $(call xmake.without,$(xmake.excluded),$(call xmake.sources_in,$(or $(strip $(SOURCE_DIRS)),*)))
+xmake.includes := . $(call xmake.folders_in,$(or $(strip $(INCLUDE_DIRS)),*))
+xmake.boards := $(call xmake.board_in,*)
 
 # A module is beside the application, or in a repository beside the application's. A version, as in
 # module_x(>=1.0), is not checked.
 xmake.open := (
-xmake.places := $(subst :, ,$(XMOS_MODULE_PATH)) . .. ../.. ../../* \
+xmake.places := $(foreach place,$(subst :, ,$(XMOS_MODULE_PATH)),$(place) $(place)/*) . .. ../.. ../../* \
   $(if $(wildcard ../../.git ../../xpd.xml),../../../*)
 xmake.place_of = $(firstword $(patsubst %/module_build_info,%,$(foreach place,$(xmake.places), \
-  $(wildcard $(place)/$1/module_build_info))) $(wildcard ../$1))
+  $(wildcard $(place)/$1/module_build_info))) $(wildcard $(addsuffix /$1,$(xmake.places))))
 xmake.use = $(foreach name,$(foreach word,$1,$(firstword $(subst $(xmake.open), ,$(word)))), \
   $(if $(filter $(name),$(xmake.modules)),,$(eval $(call xmake.module,$(name),$(call xmake.place_of,$(name)),$2))))
 
@@ -41,15 +49,25 @@ $(if $2,,$(error cannot find the module $1, which $3 uses; put it beside the app
 xmake.modules += $1
 $(foreach own,SOURCE_DIRS INCLUDE_DIRS EXPORT_INCLUDE_DIRS EXCLUDE_FILES DEPENDENT_MODULES MODULE_XCC_FLAGS \
   MODULE_XCC_XC_FLAGS MODULE_XCC_C_FLAGS MODULE_XCC_ASM_FLAGS,$(eval override undefine $(own)))
+xmake.here := $2/
 -include $2/module_build_info
-xmake.found := $$(call xmake.sources_in,$$(or $$(addprefix $2/,$$(SOURCE_DIRS)),$2))
-xmake.found := $$(call xmake.without,$$(xmake.excluded) $$(EXCLUDE_FILES),$$(xmake.found))
+xmake.folders := $$(addprefix $2/,$$(or $$(strip $$(SOURCE_DIRS)),*))
+xmake.boards += $$(call xmake.board_in,$$(xmake.folders))
+xmake.found := $$(call xmake.without,$$(xmake.excluded) $$(EXCLUDE_FILES),$$(call xmake.sources_in,$$(xmake.folders)))
 xmake.sources += $$(xmake.found)
-xmake.includes += $$(call xmake.folders_in,$$(or $$(addprefix $2/,$$(INCLUDE_DIRS) $$(EXPORT_INCLUDE_DIRS)),$2))
+xmake.includes += $$(call xmake.folders_in,$$(addprefix $2/,$$(or $$(strip $$(INCLUDE_DIRS)),*) $$(EXPORT_INCLUDE_DIRS)))
 $$(foreach file,$$(xmake.found),$$(eval xmake.flags.$$(file) := \
-  $$$$(or $$$$(MODULE_XCC_$$(xmake.language$$(suffix $$(file)))_FLAGS),$$$$(MODULE_XCC_FLAGS))))
+  $$$$(or $$$$(xmake.flags.$$(file)),$$$$(MODULE_XCC_$$(xmake.language$$(suffix $$(file)))_FLAGS),$$$$(MODULE_XCC_FLAGS))))
 $$(call xmake.use,$$(DEPENDENT_MODULES),$1)
 endef
+
+# A module_build_info may say $(call SET_XCC_C_FLAGS,FOLDERS,FLAGS).
+xmake.set_flags = $(foreach file,$(filter $3,$(call xmake.sources_in,$(addprefix $(xmake.here),$1))), \
+  $(eval xmake.flags.$(file) ?= $(subst $$,$$$$,$2)))
+SET_XCC_FLAGS = $(call xmake.set_flags,$1,$2,%)
+SET_XCC_XC_FLAGS = $(call xmake.set_flags,$1,$2,%.xc)
+SET_XCC_C_FLAGS = $(call xmake.set_flags,$1,$2,%.c)
+SET_XCC_ASM_FLAGS = $(call xmake.set_flags,$1,$2,%.s %.S)
 
 xmake.language.xc := XC
 xmake.language.c := C
@@ -69,7 +87,7 @@ endif
 # For each optional header that is there, such as uart_conf.h, sources see __uart_conf_h_exists__.
 xmake.optional := $(foreach header,$(sort $(OPTIONAL_HEADERS)), \
   $(if $(wildcard $(addsuffix /$(header),$(xmake.includes))),-D__$(subst -,_,$(subst .,_,$(header)))_exists__))
-xmake.board := $(or $(firstword $(xmake.boards)),-target=$(strip $(TARGET)))
+xmake.board := $(or $(firstword $(xmake.boards)),-target=$(xmake.target))
 xmake.paths := $(foreach folder,$(xmake.includes),'-I$(subst ?, ,$(folder))')
 xmake.common := $(xmake.board) $(xmake.paths) $(strip $(xmake.optional)) -DCONFIG=$(CONFIG)
 xmake.flags_for = $(or $(XCC_FLAGS_$(notdir $1)),$(xmake.flags.$1),$(XCC_$(xmake.language$(suffix $1))_FLAGS),$(XCC_FLAGS))
@@ -87,10 +105,11 @@ endif
 $(xmake.record):
 	@mkdir -p $(@D) && touch $@
 
+# Left in the application's folder, the assembly that -save-temps keeps would be a source next time.
 define xmake.compile
 $(call xmake.object,$1): $1 $(xmake.record) $(xmake.boards)
 	@echo "Compiling $(notdir $1)" && mkdir -p $$(@D)
-	$(xmake.quiet)xcc -c $$(call xmake.flags_for,$1) $$(xmake.common) -MMD -MP $1 -o $$@
+	$(xmake.quiet)xcc -c $$(patsubst -save-temps,-save-temps=obj,$$(call xmake.flags_for,$1)) $$(xmake.common) -MMD -MP $1 -o $$@
 endef
 $(foreach file,$(xmake.sources),$(eval $(call xmake.compile,$(file))))
 -include $(wildcard $(xmake.objects:.o=.d))
