@@ -14,6 +14,34 @@ std::string what_is_wrong_with(const Memory& ram, Address address) {
   return fmt::format("is outside RAM ({:#x} to {:#x})", raw(ram.base()), raw(ram.end()) - 1);
 }
 
+std::string token_text(Token token) {
+  if (!token.control) return "data";
+  return token.value == Token::end ? "the control token END"
+                                   : fmt::format("the control token {}", token.value);
+}
+
+// An input that met the wrong kind of token, which means that the two ends disagree.
+std::optional<std::string> wrong_token(const Tile& tile, isa::Op op, ResourceId id) {
+  using isa::Op;
+  if (!tile.channels.is_local(id) || number_of(id) >= tile.channels.ends.size()) return std::nullopt;
+  const InputBuffer& input = tile.channels.ends[number_of(id)].input;
+  if (input.empty()) return std::nullopt;
+  if (op == Op::chkct || op == Op::chkcti || op == Op::inct) {
+    return fmt::format("found {} on {}{}", token_text(input.token(0)), resource_name(id),
+                       input.token(0).control ? ""
+                                              : "\n  the other end has output more than this one has input, "
+                                                "such as a larger type, or both ends are outputting");
+  }
+  const unsigned control = op == Op::in     ? input.control_position(4)
+                           : op == Op::int_ ? input.control_position(1)
+                                            : 0;
+  if (control == 0) return std::nullopt;
+  return fmt::format(
+      "found {} on {}, where it needs data\n  the other end has output less than this one inputs, "
+      "such as a smaller type, or follows another protocol",
+      token_text(input.token(control - 1)), resource_name(id));
+}
+
 std::string cause(const TileView& tile, const Trap& trap) {
   const Address pc = trap.thread.pc, address{trap.data};
   if (auto text = tile.program().trap_text(pc)) return *text;
@@ -27,6 +55,9 @@ std::string cause(const TileView& tile, const Trap& trap) {
                          what_is_wrong_with(tile.memory(), address));
     case Exception::illegal_instruction: return fmt::format("what lies at {:#x} is no instruction", raw(pc));
     case Exception::illegal_resource:
+      if (const auto token = wrong_token(tile.tile(), tile.instruction_at(pc).op, ResourceId{trap.data})) {
+        return instruction + " " + *token;
+      }
       return fmt::format("{} cannot use {} in the state that it is in", instruction,
                          resource_name(ResourceId{trap.data}));
     case Exception::load_store:

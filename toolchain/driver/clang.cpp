@@ -30,6 +30,10 @@ Arguments default_flags(const Job& job) {
   const bool is_xs2 = job.board.tiles.front().chip.architecture == isa::Architecture::xs2;
   flags.emplace_back(is_xs2 ? "-D__XS2A__" : "-D__XS1B__");
 
+  // Programs ask for the version of XMOS's tools. 12.2 is the last whose XC is the one that we compile.
+  append(flags, {"-DXCC_VERSION_YEAR=12", "-DXCC_VERSION_MONTH=2", "-DXCC_VERSION_MAJOR=1202",
+                 "-DXCC_VERSION_MINOR=0"});
+
   // A backtrace should have files and lines without being asked. Assembly for reading is better without them.
   if (job.options.last_stage > Stage::compile) flags.emplace_back("-gline-tables-only");
 

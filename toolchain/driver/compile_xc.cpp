@@ -22,6 +22,13 @@ xc::Options front_end_options(const Arguments& flags) {
   return options;
 }
 
+// The front end gives the warnings, but for those that take a knowledge of the C library.
+Arguments clang_warnings(const Arguments& flags) {
+  const auto has = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };
+  if (!has("-Wall") || has("-Wno-format")) return {"-w"};
+  return {"-Wno-everything", "-Wformat", "-Wno-format-security", "-Wno-format-zero-length"};
+}
+
 // Unoptimised, clang ends every block with a branch, even to the very next instruction. Programs that were
 // timed against XMOS's debug builds have no slots to spare for those.
 std::string without_idle_branches(std::string_view assembly) {
@@ -60,12 +67,14 @@ std::string xc_to_assembly(const Job& job, const Input& source) {
   isa::write_file(c.path, translation.c);
 
   // In XC, integers wrap round, any type may be reinterpreted as another, and a thread may loop for ever. All
-  // that is left for clang to object to is the user's inline assembly, and only its line is XC's.
+  // that is left for clang to object to is the user's inline assembly and format strings, and only their
+  // lines are XC's.
   const std::string output = job.temporary.path() + "/compiled.s";
   Arguments command = clang_command(job, c);
-  command.insert(command.end(), {"-std=gnu11", "-w", "-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops",
+  command.insert(command.end(), {"-std=gnu11", "-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops",
                                  "-fbracket-depth=4096", "-gno-column-info", "-fno-show-column",
                                  "-fno-caret-diagnostics", "-S", "-o", output});
+  for (const std::string& flag : clang_warnings(job.options.compiler_flags)) command.push_back(flag);
   for (const std::string& name : translation.variables) command.push_back("-fno-builtin-" + name);
   run_program(command, job.options.verbose);
   return without_idle_branches(isa::read_text(output));

@@ -134,6 +134,14 @@ const Expr* Checker::builtin(const Token& name, Expressions arguments) {
     std::size_t arguments;
   };
   const Type* word = types_.signed_int;
+  if (name.is("__builtin_transfer_width") && arguments.size() == 1) {
+    const Type& port = *arguments[0]->type;
+    if (!port.is_buffered || !port.transfer_width) {
+      fault(*arguments[0]->at, "a partial input needs a type such as 'buffered port:32', not '{}'",
+            describe(port));
+    }
+    return make(name, word, Number{port.transfer_width});
+  }
   const std::map<std::string_view, Shape> known = {{"va_start", {types_.none, 2}},
                                                    {"va_end", {types_.none, 1}},
                                                    {"va_copy", {types_.none, 2}},

@@ -149,6 +149,11 @@ const Expr* Checker::binary(const Token& op, const Expr* left, const Expr* right
   if ((op.is("/") || op.is("%")) && type->is_integer() && integer_value(*right) == 0) {
     diagnostics_.warning(op.place(), "division by zero");
   }
+  if (const auto count = op.is("<<") || op.is(">>") ? integer_value(*right) : std::nullopt;
+      count && (*count < 0 || *count >= 8 * type->bytes) && warns_of_shifts) {
+    diagnostics_.warning(
+        op.place(), fmt::format("a shift of '{}' by {} bits has no defined result", describe(*type), *count));
+  }
   return make(op, type, Binary{op.text, left, right});
 }
 

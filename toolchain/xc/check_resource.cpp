@@ -1,4 +1,6 @@
 // Where each kind of resource may be declared, and what input and output it takes part in.
+#include <map>
+
 #include "toolchain/xc/checker.hpp"
 #include "toolchain/xc/constant.hpp"
 
@@ -12,6 +14,7 @@ using Storage = Variable::Storage;
 constexpr int max_resources = 1024;
 constexpr int port_code = 0;
 constexpr int clock_code = 6;
+constexpr int reference_clock = 0x6;
 
 void check_port(const Token& op, const Transfer& transfer) {
   const Type& port = *transfer.resource->type;
@@ -31,7 +34,43 @@ void check_timer(const Token& op, const Transfer& transfer) {
   }
 }
 
+// A port or clock block in a variable's initialiser.
+struct Claim {
+  std::optional<int> tile;
+  const Expr* id;
+};
+
+void collect_claims(const Initializer& init, const Type& type, std::optional<int> tile,
+                    std::vector<Claim>& claims) {
+  if (init.value && (type.is(Kind::port) || type.is(Kind::clock)))
+    claims.push_back({init.tile ? init.tile : tile, init.value});
+  for (const Initializer& part : init.parts) {
+    collect_claims(part, type.is_array() ? *type.base : *type.record->fields[part.position].type, tile,
+                   claims);
+  }
+}
+
 }  // namespace
+
+// Two names for one port would get round the rules of par, and each would undo the other's settings. A port
+// with no `on` may be on any tile that `main` uses.
+void Checker::distinct_resources() {
+  std::map<std::pair<std::optional<int>, std::int64_t>, const Variable*> owners;
+  for (const Variable& variable : unit_.variables) {
+    if (!variable.is_used || !variable.initializer || !variable.has_file_scope()) continue;
+    std::vector<Claim> claims;
+    collect_claims(*variable.initializer, *variable.type, variable.tile, claims);
+    for (const Claim& claim : claims) {
+      const std::int64_t id = integer_value(*claim.id).value_or(0);
+      if (id == 0 || id == reference_clock || (!claim.tile && unit_.tiled_main)) continue;
+      const auto [owner, is_new] = owners.try_emplace({claim.tile, id}, &variable);
+      if (is_new) continue;
+      diagnostics_.warning(claim.id->at->place(),
+                           fmt::format("'{}' already has this {}", owner->second->name->text,
+                                       (id & 0xFF) == clock_code ? "clock block" : "port"));
+    }
+  }
+}
 
 void Checker::transfer(const Token& op, Transfer& transfer) {
   const Type& resource = *transfer.resource->type;
@@ -60,6 +99,12 @@ void Checker::transfer(const Token& op, Transfer& transfer) {
   if (value) transfer.type = value->type;
   const Type& type = *transfer.type;
   if (value && !resource.is_channel()) integer(value, resource.is(Kind::port) ? "a port's data" : "a time");
+  if (transfer.shifts && !transfer.is_output && type.bytes < 4) {
+    diagnostics_.warning(
+        value->at->place(),
+        fmt::format("'>>' puts the input at the top of a 32-bit word, and '{}' has no room for it",
+                    describe(type)));
+  }
   if (type.holds_resources() || !(type.is_complete() || (value && type.is_open_array())) ||
       type.is(Kind::results) || type.is(Kind::null) || type.is(Kind::reference)) {
     fault(value ? *value->at : op, "cannot {} a value of type '{}'", transfer.is_output ? "output" : "input",

@@ -50,8 +50,10 @@ class Checker {
   void variable(const Variable& variable);
   void parameter(const Token& at, const Type& type);
   void initial_resource(const Expr& value, const Type& type);
+  void distinct_resources();
 
   bool checks_arrays = true;
+  bool warns_of_shifts = false;  // macros often hold one that is never worked out
   int par_depth = 0;
 
  private:

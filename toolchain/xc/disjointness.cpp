@@ -84,6 +84,30 @@ class Disjointness {
     return std::nullopt;
   }
 
+  // A heading may be worked out again after the event, and runs while the earlier cases are enabled.
+  std::optional<Fault> check(const Heading& heading) {
+    visits_.clear();
+    for (const Reached& reached : reach(heading.code)) {
+      if (reached.access->kind != Access::Kind::write || !reached.access->is_certain) continue;
+      Fault fault{heading.place,
+                  fmt::format("the guard and the resource of a case must have no side effects, "
+                              "but '{}' is written",
+                              reached.access->name)};
+      explain(reached, "", fault.notes);
+      return fault;
+    }
+    for (const Visit& visit : visits_) {
+      if (visit.code->selects.empty()) continue;
+      Fault fault{
+          heading.place,
+          "the guard and the resource of a case cannot use another select, which would cancel this one",
+          {{visit.code->selects.front(), "the other select is here"}}};
+      explain_calls(visit, fault.notes);
+      return fault;
+    }
+    return std::nullopt;
+  }
+
  private:
   std::vector<Reached> reach(const CodeUsage& branch) {
     std::vector<Reached> all;
@@ -128,7 +152,11 @@ class Disjointness {
     for (auto call = access.passed_through.rbegin(); call != access.passed_through.rend(); ++call) {
       notes.push_back({call->place, fmt::format("in '{}', which is given it here", call->name)});
     }
-    for (const Visit* visit = &visits_[reached.visit]; visit->call; visit = &visits_[visit->caller]) {
+    explain_calls(visits_[reached.visit], notes);
+  }
+
+  void explain_calls(const Visit& last, std::vector<Note>& notes) const {
+    for (const Visit* visit = &last; visit->call; visit = &visits_[visit->caller]) {
       notes.push_back({visit->call->place, fmt::format("in '{}', which is called here", visit->call->name)});
     }
   }
@@ -143,11 +171,15 @@ class Disjointness {
 void check_disjointness(const Usage& usage, Diagnostics& diagnostics) {
   Disjointness disjointness(usage);
   std::unordered_set<std::string> reported;  // a par inside a replicator comes once for each index
-  for (const Concurrency& concurrency : usage.concurrencies) {
-    if (diagnostics.errors() >= max_errors) return;
-    const std::optional<Fault> fault = disjointness.check(concurrency);
-    if (fault && reported.insert(diagnostics.position(fault->place)).second) diagnostics.error(*fault);
-  }
+  const auto check_each = [&](const auto& items) {
+    for (const auto& item : items) {
+      if (diagnostics.errors() >= max_errors) return;
+      const std::optional<Fault> fault = disjointness.check(item);
+      if (fault && reported.insert(diagnostics.position(fault->place)).second) diagnostics.error(*fault);
+    }
+  };
+  check_each(usage.concurrencies);
+  check_each(usage.headings);
 }
 
 }  // namespace toolchain::xc

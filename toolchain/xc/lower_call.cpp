@@ -11,6 +11,12 @@ const Signature& signature_of(const Call& call) {
   return *(type.is(Kind::pointer) ? *type.base : type).signature;
 }
 
+// Whether parameter `length` is the n of parameter `array`, which is declared as a[n].
+bool is_length_of(const Signature& signature, std::size_t length, std::size_t array) {
+  const Token* name = length < signature.parameters.size() ? signature.parameters[length].name : nullptr;
+  return name && name->is(signature.parameters[array].type->bound_name);
+}
+
 }  // namespace
 
 Lowering::Text Lowering::call(const Expr& e, const Call& call) {
@@ -42,7 +48,7 @@ Lowering::Text Lowering::arguments(const Call& call) {
   Text declared;
   Text hidden;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    declared += argument(call, i, signature) + ", ";
+    declared += checked_length(call, i, argument(call, i, signature)) + ", ";
     if (i < signature.parameters.size() && signature.has_hidden_bound(i)) {
       hidden += bound(*call.arguments[i]).value_or("-1") + ", ";
     }
@@ -68,18 +74,30 @@ Lowering::Text Lowering::argument(const Call& call, std::size_t index, const Sig
   }
 
   // The callee trusts the length that its declaration gives.
-  Text needed =
-      parameter.length > 0 && given.type->is_open_array() ? fmt::format("{}u", parameter.length) : "";
-  for (std::size_t i = 0; i < signature.parameters.size() && !parameter.bound_name.empty(); ++i) {
-    const Token* name = signature.parameters[i].name;
-    if (name && name->is(parameter.bound_name) && is_simple(*call.arguments[i]))
-      needed = word(*call.arguments[i]);
-  }
-  const std::optional<Text> length = needed.empty() || !call.checks_arrays ? std::nullopt : bound(given);
-  if (length && !given.type->is_nullable) {
-    checks += check(*length + " >= " + needed, *given.at, "the array is too short for the parameter");
+  if (parameter.length > 0 && given.type->is_open_array()) {
+    checks += check_length(call, given, fmt::format("{}u", parameter.length));
   }
   return "(void *)(" + checks + value(given) + ")";
+}
+
+// An argument that is the n of any parameters a[n] is compared with those arrays.
+Lowering::Text Lowering::checked_length(const Call& call, std::size_t index, const Text& argument) {
+  const Signature& signature = signature_of(call);
+  const Text copy = fmt::format("__length{}", index);
+  Text checks;
+  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+    if (is_length_of(signature, index, i))
+      checks += check_length(call, *call.arguments[i], "(unsigned)" + copy);
+  }
+  if (checks.empty()) return argument;
+  return fmt::format("({{ __auto_type {0} = +({1}); {2}{0}; }})", copy, argument, checks);
+}
+
+Lowering::Text Lowering::check_length(const Call& call, const Expr& array, const Text& needed) {
+  if (!call.checks_arrays || array.type->is_nullable || array.type->is(Kind::null)) return "";
+  const std::optional<Text> length = bound(array);
+  return length ? check(*length + " >= " + needed, *array.at, "the array is too short for the parameter")
+                : "";
 }
 
 // A function with the attribute `instruction` stands for assembly in which %[r] is its result and %[a],

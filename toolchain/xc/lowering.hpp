@@ -96,6 +96,8 @@ class Lowering {
   Text callee(const Call& call);
   Text arguments(const Call& call);
   Text argument(const Call& call, std::size_t index, const Signature& signature);
+  Text checked_length(const Call& call, std::size_t index, const Text& argument);
+  Text check_length(const Call& call, const Expr& array, const Text& needed);
   Text instruction(const Expr& e, const Call& call);
   Text results(const Type& type, const std::vector<Text>& values);
 

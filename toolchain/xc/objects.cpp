@@ -1,6 +1,7 @@
 #include "toolchain/xc/objects.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "toolchain/xc/checker.hpp"
@@ -27,7 +28,41 @@ Objects widened(Objects objects) {
 
 void append(Objects& to, const Objects& more) { to.insert(to.end(), more.begin(), more.end()); }
 
+void collect_initial_values(const Object& object, Expressions& values) {
+  const Initializer* part = object.variable->initializer ? &*object.variable->initializer : nullptr;
+  for (auto step = object.path.begin(); part && step != object.path.end(); ++step) {
+    const auto found = std::find_if(part->parts.begin(), part->parts.end(),
+                                    [&](const Initializer& inner) { return inner.position == *step; });
+    part = found == part->parts.end() ? nullptr : &*found;
+  }
+  if (part) collect_values(*part, values);
+}
+
 }  // namespace
+
+std::vector<const Function*> ObjectFinder::functions_behind(const Expr& pointer) {
+  std::vector<const Function*> functions;
+  std::set<const Expr*> seen;
+  for (Expressions pending{&pointer}; !pending.empty();) {
+    const Expr& e = pending.back()->bare();
+    pending.pop_back();
+    if (!seen.insert(&e).second) continue;
+    if (const auto* name = e.as<FunctionName>()) {
+      functions.push_back(name->function);
+    } else if (const auto* choice = e.as<Conditional>()) {
+      pending.insert(pending.end(), {choice->then, choice->otherwise});
+    } else if (e.as<Cast>() || (e.as<Unary>() && (!e.is_lvalue || e.type->is(Kind::function)))) {
+      pending.push_back(operands_of(e)[0]);
+    } else if (e.is_lvalue) {
+      for (const Object& object : named_by(e)) {
+        if (object.is_pointee) continue;
+        collect_initial_values(object, pending);
+        pending.insert(pending.end(), object.variable->targets.begin(), object.variable->targets.end());
+      }
+    }
+  }
+  return functions;
+}
 
 Objects ObjectFinder::named_by(const Expr& lvalue) {
   const Expr& e = lvalue.bare();

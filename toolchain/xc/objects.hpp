@@ -27,6 +27,9 @@ class ObjectFinder {
   Objects named_by(const Expr& lvalue);
   Objects reached_through(const Expr& pointer);
 
+  // Those that have been assigned to a function pointer, or that initialise its part of a table.
+  std::vector<const Function*> functions_behind(const Expr& pointer);
+
  private:
   Objects targets_of(const Variable& variable);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "toolchain/xc/conditions.hpp"
 #include "toolchain/xc/constant.hpp"
 #include "toolchain/xc/parser.hpp"
 
@@ -30,6 +31,22 @@ const Expr* inner_name(const Expr& e, int first_id) {
     if (const Expr* found = inner_name(*operand, first_id)) return found;
   }
   return nullptr;
+}
+
+// A resource has one event vector, so a later case would silently replace an earlier. Two guards may keep
+// them apart.
+void refuse_repeated_resource(const Select& select) {
+  std::map<std::string, const Select::Case*> cases;
+  for (const Select::Case& option : select.cases) {
+    const std::optional<std::string> name = option.resource ? fixed_name(*option.resource) : std::nullopt;
+    if (!name) continue;
+    const auto [earlier, is_new] = cases.emplace(*name, &option);
+    if (is_new || (option.guard && earlier->second->guard)) continue;
+    throw Fault{option.at->place(),
+                fmt::format("two cases of this select wait for '{}', which can have only one event",
+                            root_of(*option.resource)->name->text),
+                {{earlier->second->at->place(), "the other is here"}}};
+  }
 }
 
 }  // namespace
@@ -225,6 +242,7 @@ const Stmt* Parser::select_statement(const Token& at, bool is_ordered) {
     if (!peek().is("}") && !body->at->is(";") && can_complete(*body))
       fault(start, "a case of a select must end with 'break' or 'return'");
   }
+  refuse_repeated_resource(form);
   form.has_break = body_.enclosing.back().has_break;
   body_.enclosing.pop_back();
   return make(at, std::move(form));

@@ -47,10 +47,12 @@ bool is_taken(const auto& externals, const Token& name, const Type& type) {
 
 // translation-unit = external-declaration*
 void Parser::translation_unit() {
+  check_.warns_of_shifts = options_.all_warnings;
   while (peek().kind != Token::Kind::end && diagnostics_.errors() < max_errors) external_declaration();
   for (Variable& variable : unit_.variables) {
     if (variable.has_file_scope() && variable.is_defined) check_.variable(variable);
   }
+  if (!diagnostics_.errors()) check_.distinct_resources();
   for (const Function& function : unit_.functions) {
     const bool is_alias = function.attributes.for_clang.find("alias") != std::string::npos;
     if (function.is_static && function.is_used && !function.body && !is_alias && !diagnostics_.errors()) {

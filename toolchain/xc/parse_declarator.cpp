@@ -27,6 +27,12 @@ bool is_text_for(const Expr& value, const Type& type) {
   return value.bare().as<String>() && type.is_array() && type.base->is_integer() && type.base->bytes == 1;
 }
 
+// The tile of a list is that of each value in it that names none.
+void place_on(Initializer& initializer, int tile) {
+  if (initializer.value && !initializer.tile) initializer.tile = tile;
+  for (Initializer& part : initializer.parts) place_on(part, tile);
+}
+
 }  // namespace
 
 // declarator = pointers ("(" declarator ")" | name?) suffixes ("asm" "(" string ")")? attributes
@@ -201,7 +207,7 @@ Initializer Parser::initializer(const Type*& type) {
   const Token& start = peek();
   if (!type->is_complete() && !type->is_open_array())
     fault(start, "'{}' is an incomplete type", describe(*type));
-  if (start.is("{") || !type->is_aggregate()) {
+  if (start.is("{") || starts_placed_list() || !type->is_aggregate()) {
     fill(result, *type, nullptr);
   } else {
     result.value = assignment();
@@ -222,10 +228,22 @@ Initializer Parser::initializer(const Type*& type) {
   return result;
 }
 
+// Tells `on tile[0]: { ... }` from an `on` that belongs to the first value of a list without braces.
+bool Parser::starts_placed_list() const {
+  if (!peek().is("on")) return false;
+  const std::size_t colon = peek(2).is("[") ? 3 + peek(2).span : 2;
+  return peek(colon).is(":") && peek(colon + 1).is("{");
+}
+
 // Reads the value of one object. Without braces, only the type of its `first` expression tells whether that
 // is the whole of an aggregate or just its first part.
 void Parser::fill(Initializer& out, const Type& type, const Expr* first) {
   const Nested nested(*this);
+  if (!first && type.is_aggregate() && type.holds_resources() && starts_placed_list()) {
+    const int tile = tile_index(unit_, *placement());
+    fill(out, type, nullptr);
+    return place_on(out, tile);
+  }
   if (!first && accept("{")) {
     if (type.is_aggregate() &&
         !(type.is_array() && type.base->is_integer() && peek().kind == Token::Kind::string)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/xcore/inline_assembly.hpp"
 #include "toolchain/xc/constant.hpp"
 #include "toolchain/xc/parser.hpp"
 
@@ -20,6 +21,19 @@ bool falls_through(const std::vector<const Stmt*>& items) {
   const auto does_nothing = [](const Stmt* s) { return s->as<Block>() && s->as<Block>()->items.empty(); };
   if (first == items.begin() || std::all_of(first, items.end(), does_nothing)) return false;
   return can_complete(Stmt{nullptr, Block{{first, items.end()}}});
+}
+
+// Whether the instruction reads an output that nothing gives a value.
+bool lacks_its_value(const Asm& form, std::size_t output) {
+  const std::string number = std::to_string(output);
+  const std::string name = fmt::format("[{}]", form.outputs[output].name);
+  const auto is_tied = [&](const Asm::Operand& in) {
+    return in.constraint == number || in.constraint == name;
+  };
+  return form.outputs[output].constraint.starts_with('=') &&
+         std::none_of(form.inputs.begin(), form.inputs.end(), is_tied) &&
+         (isa::is_updated_in_place(form.text, "%" + number) ||
+          isa::is_updated_in_place(form.text, "%" + name));
 }
 
 }  // namespace
@@ -146,6 +160,10 @@ const Stmt* Parser::unpacking() {
 const Expr* Parser::parenthesized_condition() {
   expect("(");
   const Expr* condition = check_.condition(expression());
+  if (options_.all_warnings && condition->as<Assignment>() && condition->at->is("=")) {
+    diagnostics_.warning(condition->at->place(),
+                         "an assignment is used as a condition; write '==', or put it in parentheses");
+  }
   expect(")");
   return condition;
 }
@@ -318,6 +336,12 @@ const Stmt* Parser::asm_statement() {
   if (accept(":")) form.inputs = asm_operands(false);
   for (bool more = accept(":") && !peek().is(")"); more; more = accept(","))
     form.clobbers.push_back(strings());
+  for (std::size_t i = 0; i < form.outputs.size(); ++i) {
+    if (!lacks_its_value(form, i)) continue;
+    form.outputs[i].constraint[0] = '+';
+    diagnostics_.warning(form.outputs[i].value->at->place(),
+                         "the instruction reads this output too; taking '=' as '+'");
+  }
   expect(")");
   expect(";");
   return make(at, std::move(form));

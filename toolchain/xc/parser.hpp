@@ -117,6 +117,7 @@ class Parser {
   Parameter parameter();
   const Type* type_name();
   Initializer initializer(const Type*& type);
+  bool starts_placed_list() const;
   void fill(Initializer& out, const Type& type, const Expr* first);
   void fill_parts(Initializer& out, const Type& type, const Expr* first, bool is_braced);
   void skip_extra_values(const Type& type);

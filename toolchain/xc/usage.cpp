@@ -6,18 +6,21 @@
 namespace toolchain::xc {
 namespace {
 
-constexpr std::uint64_t version = 1;
+constexpr std::uint64_t version = 2;
 
 template <typename T, typename Wanted>
 concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
 
 void fields(auto& io, Is<Place> auto& p) { io(p.file, p.line, p.column, p.spelling, p.occurrence); }
 void fields(auto& io, Is<CallSite> auto& c) { io(c.place, c.name, c.key); }
-void fields(auto& io, Is<Access> auto& a) { io(a.place, a.name, a.key, a.path, a.kind, a.passed_through); }
-void fields(auto& io, Is<CodeUsage> auto& c) { io(c.accesses, c.calls); }
+void fields(auto& io, Is<Access> auto& a) {
+  io(a.place, a.name, a.key, a.path, a.kind, a.passed_through, a.is_certain);
+}
+void fields(auto& io, Is<CodeUsage> auto& c) { io(c.accesses, c.calls, c.selects); }
+void fields(auto& io, Is<Heading> auto& h) { io(h.place, h.code); }
 void fields(auto& io, Is<Concurrency> auto& c) { io(c.place, c.callee, c.branches); }
 void fields(auto& io, Is<FunctionUsage> auto& f) { io(f.key, f.has_par, f.body); }
-void fields(auto& io, Is<Usage> auto& u) { io(u.functions, u.concurrencies); }
+void fields(auto& io, Is<Usage> auto& u) { io(u.functions, u.concurrencies, u.headings); }
 
 struct Writer {
   isa::ByteWriter out;

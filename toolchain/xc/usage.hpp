@@ -32,11 +32,13 @@ struct Access {
   Path path;
   Kind kind = Kind::read;
   std::vector<CallSite> passed_through;  // from the variable to the parameter that is used at `place`
+  bool is_certain = true;  // if not, `kind` is the worst that a function in another file might do
 };
 
 struct CodeUsage {
   std::vector<Access> accesses;
   std::vector<CallSite> calls;
+  std::vector<Place> selects;  // the first is enough
 };
 
 // Pieces of code that run at once: the threads of a par. A call counts as one too if the callee starts
@@ -45,6 +47,12 @@ struct Concurrency {
   Place place;
   std::string callee;  // the key, for a call
   std::vector<CodeUsage> branches;
+};
+
+// What a case of a select works out before it waits: its guard, and which resource it means.
+struct Heading {
+  Place place;
+  CodeUsage code;
 };
 
 struct FunctionUsage {
@@ -56,6 +64,7 @@ struct FunctionUsage {
 struct Usage {
   std::vector<FunctionUsage> functions;
   std::vector<Concurrency> concurrencies;
+  std::vector<Heading> headings;
 };
 
 std::string serialise(const Usage& usage);
@@ -65,7 +74,7 @@ std::string serialise(const Usage& usage);
 void add_usage(Usage& program, const std::string& bytes, int file);
 
 // Reports each par in which a variable is written by one thread and used by another, or a resource is held
-// by two.
+// by two; and each case of a select whose heading has side effects.
 void check_disjointness(const Usage& usage, Diagnostics& diagnostics);
 
 }  // namespace toolchain::xc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "toolchain/xc/objects.hpp"
 
@@ -26,6 +27,7 @@ struct Uses {
   std::map<std::tuple<int, bool, Path, Mode, std::string_view, int>, Use> variables;
   std::map<std::string_view, std::pair<const Function*, const Token*>> calls;
   std::map<Channel, std::vector<const Token*>> channels;  // a place for each end that is taken
+  const Token* select = nullptr;
 
   void add(const Use& use) {
     const auto [callee, parameter] = use.passed_to;
@@ -50,6 +52,13 @@ struct Findings {
   Unroller unroller{unit};
   Plans plans;
   std::vector<Together> groups;
+  std::vector<std::pair<const Token*, Uses>> headings;  // of cases
+  bool is_in_heading = false;
+  std::map<int, const Token*> lone_ends;  // the channels that only one thread uses, and where
+
+  void note_ends(const Channel& channel, const std::vector<const Token*>& ends) {
+    if (ends.size() == 1) lone_ends.emplace(channel.first, ends[0]);
+  }
 };
 
 Mode mode_of(const Type& type, bool is_change) {
@@ -80,12 +89,30 @@ class Walker {
     if (const auto* declaration = s.as<Declaration>(); declaration && declaration->variable->is_reference()) {
       return find(*declaration->variable->initializer->value);
     }
+    if (const auto* choice = s.as<Select>()) {
+      if (!uses_.select) uses_.select = s.at;
+      for (const Select::Case& option : choice->cases) heading(option);
+    }
     const Expressions changed = changed_by(s);
     const Parts parts = parts_of(s);
     for (const Expr* e : parts.expressions) {
       expression(*e, std::find(changed.begin(), changed.end(), e) != changed.end());
     }
     for (const Stmt* inner : parts.statements) statement(*inner);
+  }
+
+  void heading(const Select::Case& option) {
+    if (std::exchange(findings_.is_in_heading, true)) return;
+    Walker walker(findings_, bindings_, false);
+    if (option.guard) walker.expression(*option.guard);
+    if (option.resource) {
+      walker.find(*option.resource);
+    } else {
+      for (const Expr* argument : option.action->as<Evaluation>()->expression->as<Call>()->arguments)
+        walker.find(*argument);
+    }
+    findings_.headings.emplace_back(option.at, std::move(walker.uses_));
+    findings_.is_in_heading = false;
   }
 
   // `if (i > 0) f(c[i - 1])` takes nothing in the copy of a replicated par where i is 0.
@@ -174,6 +201,8 @@ class Walker {
       const Expr& argument = *call.arguments[i];
       const Type& parameter = i < parameters.size() ? *parameters[i].type : *argument.type;
       const bool is_pointer = parameter.is(Kind::pointer) || parameter.is_array();
+      // A function that is handed to another is taken to be called by it.
+      if (is_pointer && parameter.base->is(Kind::function)) call_through(argument);
       if (!is_pointer && !parameter.is(Kind::reference) && !parameter.is_resource()) {
         expression(argument);
         continue;
@@ -189,12 +218,20 @@ class Walker {
         aliases.branches.emplace_back().add({objects[0], start_of(argument), mode, slot});
       }
     }
-    if (!callee) return expression(*call.callee);
+    if (!callee) {
+      call_through(*call.callee);
+      return expression(*call.callee);
+    }
     if (!callee->attributes.instruction.empty()) return;
     uses_.calls.try_emplace(callee->name->text, callee, &at);
     if (aliases.branches.empty() || callee->name->file->is_system) return;
     aliases.branches.emplace_back().calls.try_emplace(callee->name->text, callee, &at);
     findings_.groups.push_back(std::move(aliases));
+  }
+
+  void call_through(const Expr& pointer) {
+    for (const Function* function : objects_.functions_behind(pointer))
+      uses_.calls.try_emplace(function->name->text, function, start_of(pointer));
   }
 
   // The first thread to use a channel gets one end, and the second the other.
@@ -210,7 +247,10 @@ class Walker {
         return !variable.is_static() && variable.id >= first_inner_id;
       });
       for (const auto& [channel, places] : uses.channels) {
-        if (channel.first >= first_inner_id) continue;
+        if (channel.first >= first_inner_id) {
+          findings_.note_ends(channel, places);
+          continue;
+        }
         std::vector<const Token*>& taken = channels[channel];
         thread.ends[channel] = places.size() == 2 ? End::both : taken.empty() ? End::first : End::second;
         taken.insert(taken.end(), places.begin(), places.end());
@@ -218,6 +258,7 @@ class Walker {
       }
       uses_.variables.insert(uses.variables.begin(), uses.variables.end());
       uses_.calls.insert(uses.calls.begin(), uses.calls.end());
+      if (!uses_.select && &thread == &threads.front()) uses_.select = uses.select;
       group.branches.push_back(std::move(uses));
     }
     for (const auto& [channel, places] : channels) uses_.add(channel, places);
@@ -284,6 +325,7 @@ class Summary {
     for (const auto& [name, call] : uses.calls) {
       code.calls.push_back({call.second->place(), std::string(name), key_of(*call.first)});
     }
+    if (uses.select) code.selects.push_back(uses.select->place());
     return code;
   }
 
@@ -299,6 +341,7 @@ class Summary {
     const Object& object = use.object;
     Access result{use.at->place(), (object.is_pointee ? "*" : "") + std::string(object.variable->name->text),
                   key_of(object), object.path, use.mode};
+    result.is_certain = !use.passed_to.first;
     if (!is_followed(use)) return result;
     if (!changes_.contains(use.passed_to)) {
       // An end that a thread is given is its own, even if the thread never uses it.
@@ -309,6 +352,7 @@ class Summary {
       result.passed_through.push_back({step->at->place(), std::string(step->passed_to.first->name->text)});
       step = changes_.at(step->passed_to);
       result.place = step->at->place();
+      result.is_certain = !step->passed_to.first;
     }
     return result;
   }
@@ -318,7 +362,7 @@ class Summary {
 
 }  // namespace
 
-Analysis analyse(const Unit& unit) {
+Analysis analyse(const Unit& unit, Diagnostics& diagnostics) {
   Findings findings{unit};
   std::vector<std::pair<const Function*, Uses>> functions;
   const Bindings none;
@@ -327,6 +371,14 @@ Analysis analyse(const Unit& unit) {
       continue;
     functions.emplace_back(&function,
                            Walker(findings, none, &function == unit.tiled_main).uses_of(*function.body));
+    for (const auto& [channel, places] : functions.back().second.channels)
+      findings.note_ends(channel, places);
+  }
+  for (const auto& [id, use] : findings.lone_ends) {
+    const Variable& channel = unit.variables[id];
+    diagnostics.warning(use->place(),
+                        fmt::format("no other thread uses {}'{}', so nothing is at its other end",
+                                    channel.type->is_array() ? "this element of " : "", channel.name->text));
   }
 
   const Summary summary(functions);
@@ -338,6 +390,12 @@ Analysis analyse(const Unit& unit) {
     Concurrency& concurrency = usage.concurrencies.emplace_back(Concurrency{group.at->place()});
     if (group.callee) concurrency.callee = key_of(*group.callee);
     for (const Uses& branch : group.branches) concurrency.branches.push_back(summary.of(branch, false));
+  }
+  for (const auto& [at, uses] : findings.headings) {
+    CodeUsage code = summary.of(uses, false);
+    std::erase_if(code.accesses, [](const Access& access) { return access.kind != Mode::write; });
+    if (code.accesses.empty() && code.calls.empty() && code.selects.empty()) continue;
+    usage.headings.push_back({at->place(), std::move(code)});
   }
   return {std::move(findings.plans), std::move(usage)};
 }

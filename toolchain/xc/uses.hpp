@@ -13,6 +13,6 @@ struct Analysis {
 };
 
 // Throws a Fault if a par cannot be unrolled, or a channel has more than two threads.
-Analysis analyse(const Unit& unit);
+Analysis analyse(const Unit& unit, Diagnostics& diagnostics);
 
 }  // namespace toolchain::xc

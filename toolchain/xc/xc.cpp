@@ -17,7 +17,7 @@ Translation translate(std::string_view preprocessed, const Options& options) {
     tokenize(preprocessed, unit.tokens);
     Parser(unit, diagnostics, options).translation_unit();
     if (diagnostics.errors() == 0) {
-      const Analysis analysis = analyse(unit);
+      const Analysis analysis = analyse(unit, diagnostics);
       check_disjointness(analysis.usage, diagnostics);
       if (diagnostics.errors() == 0) c = Lowering(unit, analysis, diagnostics, options).translation_unit();
     }
@@ -40,7 +40,7 @@ void check_usage(const std::vector<std::string>& records) {
   check_disjointness(program, diagnostics);
   if (diagnostics.errors() > 0) {
     const std::string& text = diagnostics.text();
-    isa::fail("threads in different files share what they may not:\n{}", text.substr(0, text.size() - 1));
+    isa::fail("these files together break a rule of XC:\n{}", text.substr(0, text.size() - 1));
   }
 }
 

@@ -81,11 +81,12 @@ void clearbuf(void port p) _XS1_SETC(XS1_SETC_RUN_CLRBUF);
 unsigned peek(void port p) _XS1_IS("peek %[r], res[%[a]]");
 unsigned endin(void port p) _XS1_IS("endin %[r], res[%[a]]");
 
-_XS1_INLINE unsigned partin(void port __p, unsigned __bits) {
+_XS1_INLINE unsigned __partin(void port __p, unsigned __bits, unsigned __width) {
   unsigned __value;
   asm("setc res[%1], 0x1\nsetpsc res[%1], %2\nin %0, res[%1]" : "=r"(__value) : "r"(__p), "r"(__bits));
-  return __value >> ((32 - __bits) & 31);
+  return __value >> ((__width - __bits) & 31);
 }
+#define partin(p, bits) __partin(p, bits, __builtin_transfer_width(p))
 
 void partout(void port p, unsigned bits, unsigned value)
     _XS1_IS("setpsc res[%[a]], %[b]\nout res[%[a]], %[c]");
@@ -96,10 +97,11 @@ unsigned partout_timestamped(void port p, unsigned bits, unsigned value)
 unsigned __port_timestamp(void port p) _XS1_IS("getts %[r], res[%[a]]");
 
 // clang-format off
-_XS1_INLINE {unsigned, unsigned} partin_timestamped(void port __p, unsigned __bits) {
-  const unsigned __value = partin(__p, __bits);
+_XS1_INLINE {unsigned, unsigned} __partin_timestamped(void port __p, unsigned __bits, unsigned __width) {
+  const unsigned __value = __partin(__p, __bits, __width);
   return {__value, __port_timestamp(__p)};
 }
+#define partin_timestamped(p, bits) __partin_timestamped(p, bits, __builtin_transfer_width(p))
 // clang-format on
 
 // Tokens and words with no handshake. The names that start with `s` are for streaming channels.

@@ -34,6 +34,10 @@ void elsewhere(int &x);
 void look(const int &x);
 int next(void) { static int n; return n++; }
 void split(int &a, int &b) { par { a = 1; b = global; } }
+void bump(void) { global++; }
+void idle(void) {}
+void run(void (*job)(void)) { job(); }
+void (*const jobs[2])(void) = {bump, idle};
 void use(chanend c) {}
 void two(chanend c, chanend d) { par { c <: 1; d <: 1; } }'
 program() { echo "$declarations void f(chanend end, int k) { int x, y, a[4]; chan c, d[2]; timer t; $1 }"; }
@@ -66,6 +70,10 @@ par { use(d[k]); use(d[1]); use(d[1]); }
 split(x, x);
 split(global, y);
 two(c, c);
+void (*job)(void) = bump; par { job(); y = global; }
+void (*job)(void); job = k ? idle : &bump; par { (*job)(); y = global; }
+par { run(bump); y = global; }
+par { jobs[k](); y = global; }
 EOF
 
 while read -r body; do
@@ -83,6 +91,8 @@ par { { x = 0; par { use(c); use(c); } } y = 0; }
 par (int i = 0; i < 4; i++) use(d[i % 2]);
 int *unsafe q = &x; unsafe { par { *q = 1; y = *q; } }
 split(a[0], a[1]);
+par { run(bump); run(idle); }
+par (int i = 0; i < 2; i++) jobs[i]();
 par (int i = 0; i < 3; i++) {{ if (i > 0) use(d[i - 1]); if (i < 2) use(d[i]); else x = 1; }}
 EOF
 
@@ -105,3 +115,13 @@ done
 [[ ! -e a.xe ]]
 xcc -DSOURCE=own one.xc two.xc main.xc
 xsim a.xe
+
+# A guard may call a function in another file, and give it a reference, if it has no side effects.
+cat >main.xc <<'EOF'
+int ready(int &n);
+int main(void) { timer t; int n = 1; select { case ready(n) => t :> void: break; } return 0; }
+EOF
+xcc main.xc -x xc - <<<'int ready(int &n) { return n; }'
+xsim a.xe
+fails xcc main.xc -x xc - <<<'int ready(int &n) { select { default: return n; } }'
+has err 'main.xc:2:47: error: the guard and the resource of a case cannot use another select'

@@ -39,6 +39,9 @@ needs a variable|void g(int &x); void f(void) { g(1); }
 has 2 results|{int, int} g(void); void f(int a) { {a, a, a} = g(); }
 #pragma fallthrough|void f(int x) { switch (x) { case 0: x++; case 1: break; } }
 must end with 'break'|void f(chanend c, int x) { select { case c :> x: x++; default: break; } }
+two cases of this select wait for 't'|void f(timer t) { select { case t when timerafter(1) :> void: break; case t :> void: break; } }
+no side effects, but 'i'|void f(chanend c[2], int i) { select { case c[i++] :> int x: break; } }
+no side effects, but 'n'|int n; int g(void) { return n++; } void f(chanend c) { select { case g() => c :> int x: break; } }
 cannot be an output|void f(chanend c) { select { case c <: 1: break; } }
 cannot leave a branch|void f(void) { par { return; } }
 constant bounds|void f(int n) { par (int i = 0; i < n; i++) ; }
@@ -62,6 +65,39 @@ same "$(<err)" ''
 xcc -c -Wall -Wno-timing -fxscope -fsubword-select a.xc 2>err
 has err "warning: unused variable 'idle'"
 fails xcc -c -Wall -Werror a.xc
+
+while IFS='|' read -r text program; do
+  echo "$program" >a.xc
+  xcc -c -Wall a.xc 2>err
+  has err 'a.xc:1:'
+  has err "warning: $text"
+done <<'EOF'
+no other thread uses 'c'|void g(chanend c); void f(void) { chan c; g(c); g(c); }
+no other thread uses this element of 'c'|void g(chanend c); void f(void) { chan c[2]; par { g(c[0]); g(c[0]); g(c[1]); } }
+'a' already has this port|out port a = 0x10200, b = 0x10200; void f(void) { par { a <: 0; b <: 1; } }
+'>>' puts the input at the top|char f(in port p) { char byte = 0; p :> >> byte; return byte; }
+an assignment is used as a condition|int f(int x) { if (x = 1) return 2; return x; }
+a shift of 'int' by 32 bits|int mask = (1 << 32) - 1;
+format specifies type 'int'|extern "C" int printf(const char *, ...); void f(void) { printf("%d", 1.5); }
+EOF
+
+# An output that its instruction also reads is given its variable's value, in XC and in C.
+cat >a.xc <<'EOF'
+int main(void) {
+  volatile unsigned from = 0x1234;
+  unsigned word = from, fresh;
+  from = 0;
+  asm("ldc %1, 1\n zext %0, 8" : "=r"(word), "=r"(fresh));
+  return word + fresh != 0x35;
+}
+EOF
+for language in xc c; do
+  for level in -O0 -O2; do
+    xcc $level -x $language a.xc 2>err
+    same "$(grep -c 'warning: the instruction reads this output too' err)" 1
+    xsim a.xe
+  done
+done
 
 repeat() { printf "%$1s" '' | sed "s/ /$2/g"; }
 refused 'limit of 256' <<<"int x = $(repeat 100000 '(')1$(repeat 100000 ')');"

@@ -117,6 +117,7 @@ has err 'a.xc:1'
 traps 'out of bounds' <<<'int i = -1, grid[2][2]; int main(void) { return grid[1][i++]; }'
 traps 'out of bounds' <<<'int n = 4; int main(void) { int word = 0; return (word, char[])[n]; }'
 traps "'x' is null" <<<'int f(int &?x) { return x; } int main(void) { return f(null); }'
+traps 'too short' <<<'void g(int a[n], int n) {} int main(void) { int a[3], n = 3; g(a, n++); g(a, n + 0); return 0; }'
 traps 'too short' <<<'void g(int a[4]) {} void f(int a[]) { g(a); } int main(void) { int a[3]; f(a); return 0; }'
 passes <<'EOF'
 #pragma unsafe arrays

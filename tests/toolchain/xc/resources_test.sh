@@ -143,3 +143,20 @@ int main(void) {
   return 0;
 }
 EOF
+
+# A partial input comes to the bottom of the word, whatever the port's transfer width.
+xsim_options=(--plugin LoopbackPort.dll '-port tile[0] XS1_PORT_1A 1 0 -port tile[0] XS1_PORT_1B 1 0')
+passes <<'EOF'
+out port high = XS1_PORT_1A;
+in buffered port:8 bits = XS1_PORT_1B;
+clock slow = XS1_CLKBLK_1;
+int main(void) {
+  configure_clock_ref(slow, 100);
+  configure_in_port(bits, slow);
+  high <: 1;
+  sync(high);
+  start_clock(slow);
+  CHECK(partin(bits, 3) == 7);
+  return 0;
+}
+EOF

@@ -170,3 +170,20 @@ int main(void) {
 EOF
 fails xcc -x xc - <<<'void f(void) {} int main(void) { par (int i = 0; i < 9; i++) f(); return 0; }'
 has err 9
+
+# The report on two ends that disagree says how.
+traps 'or both ends are outputting' <<<'int main(void) { chan c; par { c <: 1; c <: 2; } return 0; }'
+traps 'such as a larger type' <<<'int main(void) { chan c; par { c <: 1; c :> char x; } return 0; }'
+traps 'such as a smaller type' <<<'int main(void) { chan c; par { c <: (char)1; c :> int x; } return 0; }'
+
+# An `on` before a list places all of it.
+xcc_options=(-target=XC-1A)
+passes <<'EOF'
+#include <platform.h>
+struct Pair { out port a, b; };
+struct { struct Pair pair; out port c; } pins = {on tile[1]: {XS1_PORT_1A, XS1_PORT_1B}, on tile[2]: XS1_PORT_1A};
+int main(void) {
+  par { on tile[1]: pins.pair.b <: XCC_VERSION_MAJOR >= 1200; on tile[2]: pins.c <: 1; }
+  return 0;
+}
+EOF
