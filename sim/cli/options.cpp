@@ -165,7 +165,7 @@ void add_debugging(CLI::App& app, Options& options) {
 void add_what_if(CLI::App& app, WhatIf& what_if) {
   app.option_defaults()->group("What if the chip were different");
   add_number(
-      app, "--pipeline-depth", 1, 16, [&](unsigned n) { what_if.pipeline_depth = n; },
+      app, "--pipeline-depth", 1, Pipeline::max_depth, [&](unsigned n) { what_if.pipeline_depth = n; },
       "Stages in the pipeline (XS1: 4)");
   add_number(
       app, "--threads", 1, max_threads, [&](unsigned n) { what_if.threads = n; },

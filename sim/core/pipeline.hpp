@@ -17,6 +17,8 @@ namespace sim {
 
 class Pipeline {
  public:
+  static constexpr unsigned max_depth = 16;
+
   struct Turn {
     Cycle slot;
     unsigned thread;
@@ -67,6 +69,11 @@ class Pipeline {
     return best;
   }
 
+  // Without priorities: which of the threads that are ready gets the slot that follows one of `thread`.
+  static unsigned first_after(unsigned thread, std::uint8_t among) {
+    return (thread + 1 + std::countr_zero(std::rotr(among, static_cast<int>(thread + 1)))) % max_threads;
+  }
+
   void issue(unsigned thread, Cycle slot) {
     last_ = thread;
     if ((high_priority_ >> thread & 1) == 0) last_of_others_ = thread;
@@ -77,12 +84,6 @@ class Pipeline {
   void resume_at(unsigned thread, Cycle cycle) {
     ready_at_[thread] = std::max(cycle, clear_at_[thread]);
     asking_ = cycle == never ? asking_ & ~(1U << thread) : asking_ | 1U << thread;
-  }
-
-  // Moves the thread on by whole turns of a steady rotation.
-  void postpone(unsigned thread, std::uint64_t cycles) {
-    ready_at_[thread] += cycles;
-    clear_at_[thread] += cycles;
   }
 
   void visit_times(auto visit) {
@@ -103,10 +104,6 @@ class Pipeline {
   bool operator==(const Pipeline&) const = default;
 
  private:
-  static unsigned first_after(unsigned thread, std::uint8_t among) {
-    return (thread + 1 + std::countr_zero(std::rotr(among, static_cast<int>(thread + 1)))) % max_threads;
-  }
-
   std::array<Cycle, max_threads> ready_at_;
   std::array<Cycle, max_threads> clear_at_{};
   std::uint8_t asking_ = 0;         // bit n: thread n will be ready some time

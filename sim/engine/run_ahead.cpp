@@ -9,7 +9,7 @@ namespace {
 
 // A shorter run costs more to set up than it saves.
 constexpr unsigned worthwhile_slots = 8;
-constexpr unsigned min_budget = 32, max_rest = 255;
+constexpr unsigned min_budget = 32;
 
 }  // namespace
 
@@ -21,9 +21,12 @@ RunAhead::RunAhead(Tile& tile, bool compiles)
   if (compiles) compiler_.emplace(tile, code_);
 }
 
-// After each run that did not pay, the thread stays in step for twice as long.
+// After a run that did not pay, the thread stays in step for a while. A critical section makes several such
+// runs in a row, so the rest grows only slowly at first.
 void RunAhead::judge(Run& run, unsigned useful_slots) {
-  run.rest = run.last_rest = useful_slots >= worthwhile_slots ? 0 : std::min(2 * run.last_rest + 1, max_rest);
+  constexpr unsigned failures_to_double = 8, max_failures = 8 * failures_to_double;
+  run.failures = useful_slots >= worthwhile_slots ? 0 : std::min(run.failures + 1, max_failures);
+  run.rest = run.failures == 0 ? 0 : 1U << run.failures / failures_to_double;
 }
 
 // A store to the guard word needs the present only when sp is down there too, so a run may do either but not

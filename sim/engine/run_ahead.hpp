@@ -67,7 +67,7 @@ class RunAhead {
     Undo* log_end = nullptr;  // of its stores
     unsigned budget = 256;    // slots that the next may use
     unsigned rest = 0;        // slots to go in step before the next
-    unsigned last_rest = 0;
+    unsigned failures = 0;    // runs in a row that did not pay
   };
 
   StackBounds early_bounds(const Thread& t);

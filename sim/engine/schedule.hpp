@@ -1,6 +1,6 @@
 // When things happen, apart from what they compute. A thread that has run ahead owes the pipeline the slots
 // that it used. Nothing happens in such a slot, but it delays the other threads exactly as the instruction
-// would have. Once the rotation is steady, whole turns of it are paid by arithmetic.
+// would have. Once the rotation is steady, any number of its slots are paid by arithmetic.
 #pragma once
 
 #include <array>
@@ -31,11 +31,11 @@ struct Schedule {
   // Owed, or kept by a paused thread in fast mode.
   bool is_empty(Work work) const {
     const Wait& wait = threads[work.thread].wait;
-    return wait ? work.slot < wait.until : owed[work.thread] != 0;
+    return owed[work.thread] != 0 || (wait && work.slot < wait.until);
   }
   void pass(Work work);
   Work pass_empty_slots(Cycle horizon);
-  void pass_whole_turns(Cycle horizon);
+  void pass_steady_slots(Cycle horizon);
 };
 
 }  // namespace sim

@@ -105,6 +105,12 @@ std::optional<FrameShape> Program::frame_at(Address pc, Address thread_entry) co
   return rule ? std::optional(FrameShape{*rule}) : std::nullopt;
 }
 
+bool Program::stays_on_stack(Address pc) const {
+  const auto [known, is_new] = stays_on_stack_.try_emplace(pc);
+  if (is_new) known->second = frame_at(pc, pc).value_or(FrameShape{}).stays_on_stack;
+  return known->second;
+}
+
 bool Program::follows_call(Address address) const {
   if (!function_start(address - 1)) return false;
   return architecture_at(address - 1) == isa::Architecture::rv32 || frames_->follows_call(address);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "isa/image/dwarf.hpp"
 #include "isa/image/stack_metadata.hpp"
@@ -45,6 +46,7 @@ class Program {
 
   // `thread_entry` matters where a thread starts in the middle of its parent's function.
   std::optional<FrameShape> frame_at(Address pc, Address thread_entry) const;
+  bool stays_on_stack(Address pc) const;  // as in `FrameShape`; cheap enough for every switch of stacks
   bool follows_call(Address address) const;
 
   // The compiler's explanation of the run-time check at this address.
@@ -56,6 +58,7 @@ class Program {
   std::unique_ptr<isa::DebugInfo> debug_info_;
   std::unique_ptr<FrameFinder> frames_;
   isa::StackMetadata stack_metadata_;
+  mutable std::unordered_map<Address, bool> stays_on_stack_;
 };
 
 }  // namespace sim

@@ -28,10 +28,7 @@ SpMove classify_sp_move(const TileView& tile, Address pc) {
     case Op::krestsp: return SpMove::from_kernel;
     case Op::extsp: return SpMove::extension;
     case Op::ldawsp: return SpMove::along;
-    case Op::setsp: {
-      const auto shape = tile.program().frame_at(pc, pc);
-      return shape && shape->stays_on_stack ? SpMove::along : SpMove::jump;
-    }
+    case Op::setsp: return tile.program().stays_on_stack(pc) ? SpMove::along : SpMove::jump;
     default: return isa::written_registers(i) >> isa::reg_sp & 1 ? SpMove::jump : SpMove::along;
   }
 }

@@ -210,7 +210,6 @@ void Run::report_overflow(unsigned index, std::optional<Overflow> overflow) {
 ThreadView Run::thread(unsigned tile, unsigned number) const {
   ThreadView view = tiles_[tile]->view.thread(number);
   if (stop_ && stop_->trap && stop_->tile == tile && stop_->thread == number) {
-    view.isa = stop_->trap->thread.isa;
     view.pc = stop_->trap->thread.pc;
     view.isa = stop_->trap->thread.isa;
     view.registers = stop_->trap->thread.registers;
