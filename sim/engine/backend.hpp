@@ -47,6 +47,7 @@ class Backend {
 
   virtual ~Backend() = default;
 
+  // Of a private instruction.
   virtual bool can_translate(const isa::Instruction& instruction) const = 0;
 
   // The code that belongs at offset 0. Its one entry is an `EntryFunction`.

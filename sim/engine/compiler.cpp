@@ -29,7 +29,7 @@ unsigned Compiler::run(Context& t, const StackBounds& bounds, const std::uint8_t
                         .rights = rights,
                         .log_end = log_end,
                         .counter = budget << Activation::slot_shift,
-                        .place = places_.at(t.pc, t.buffered),
+                        .place = places_.of(t),
                         .sp = index(has_stack ? sp : end),
                         .lowest_sp = has_stack ? index(lowest + 3) : std::numeric_limits<SignedWord>::max(),
                         .highest_sp = has_stack ? index(highest) : -1,
@@ -41,6 +41,7 @@ unsigned Compiler::run(Context& t, const StackBounds& bounds, const std::uint8_t
   const unsigned fetch_no_ops = activation.counter & ((1U << Activation::slot_shift) - 1);
   if (has_stack) t.r[Context::sp] = raw(base + 4 * activation.sp);
   t.pc = places_.pc(activation.place);
+  t.dual_issue = places_.is_dual(activation.place);
   t.buffered = places_.buffered(activation.place);
   t.instructions += slots - fetch_no_ops;
   t.fetch_no_ops += fetch_no_ops;

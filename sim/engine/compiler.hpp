@@ -15,7 +15,7 @@ class Compiler {
 
   // Whether there is code for the thread's next instruction. Asking often enough makes it so.
   bool is_ready_for(const Context& t) {
-    const Place place = places_.at(t.pc, t.buffered);
+    const Place place = places_.of(t);
     return offsets_[raw(place)] != 0 || (++arrivals_[raw(place)] == threshold_ && compile(place));
   }
 

@@ -106,7 +106,7 @@ bool RunAhead::interpret(Thread& t, unsigned& budget) {
   const Address base = tile_.memory.base();
   const Buffer buffer{tile_.chip.buffer_words,
                       Mode == Issue::xs1 ? isa::Chip{}.fetch_bits : tile_.chip.fetch_bits};
-  const bool compiles = compiler_.has_value() && !dual;
+  const bool compiles = compiler_.has_value();
   unsigned left = budget;
   bool hands_over = false;
   std::array<Word, 16> old_registers{};

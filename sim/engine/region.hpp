@@ -15,17 +15,25 @@
 
 namespace sim {
 
-// An address and a W, as an index into a table of all such pairs.
+// An address, an issue mode if the chip has two, and a W, as an index into a table of them all.
 enum class Place : Word {};
 
 class Places {
  public:
   explicit Places(const isa::Chip& chip)
-      : base_(chip.ram_base), halfwords_(chip.ram_size / 2), shift_(std::bit_width(chip.buffer_words)) {}
+      : base_(chip.ram_base),
+        halfwords_(chip.ram_size / 2),
+        mode_bit_(std::bit_width(chip.buffer_words)),
+        shift_(mode_bit_ + (chip.architecture != isa::Architecture::xs1)) {}
 
-  Place at(Address pc, unsigned buffered) const { return Place{(pc - base_) / 2 << shift_ | buffered}; }
+  Place at(Address pc, unsigned buffered, bool dual) const {
+    return Place{(pc - base_) / 2 << shift_ | unsigned{dual} << mode_bit_ | buffered};
+  }
+  Place of(const Context& t) const { return at(t.pc, t.buffered, t.dual_issue); }
+
   Address pc(Place place) const { return base_ + 2 * (raw(place) >> shift_); }
-  unsigned buffered(Place place) const { return raw(place) & ((1U << shift_) - 1); }
+  bool is_dual(Place place) const { return (raw(place) & ((1U << shift_) - 1)) >> mode_bit_ != 0; }
+  unsigned buffered(Place place) const { return raw(place) & ((1U << mode_bit_) - 1); }
 
   unsigned shift() const { return shift_; }
   std::size_t count() const { return std::size_t{halfwords_ + 1} << shift_; }  // the end of RAM is one too
@@ -33,7 +41,7 @@ class Places {
  private:
   Address base_;
   Word halfwords_;
-  unsigned shift_;
+  unsigned mode_bit_, shift_;
 };
 
 struct Cost {
@@ -46,8 +54,10 @@ struct Block {
   struct Step {
     Place place;  // before any fetch no-op that the instruction needs
     Address next;
-    Decoded decoded;
-    Cost before;  // of the steps before it
+    isa::Fetch fetch;
+    isa::Instruction instruction;
+    std::optional<isa::Instruction> beside;  // the first of a bundle in which both lanes do something
+    Cost before;                             // of the steps before it
   };
 
   std::vector<Step> steps;

@@ -168,7 +168,7 @@ unsigned RunAhead::advance(Thread& t, unsigned budget) {
   unsigned left = budget;
   const bool is_xs1 = tile_.chip.architecture == isa::Architecture::xs1;
   do {
-    if (compiler_ && !t.dual_issue && compiler_->is_ready_for(t)) {
+    if (compiler_ && compiler_->is_ready_for(t)) {
       left -= compiler_->run(t, run.bounds, ownership_.rights_of(t.number), run.log_end, left);
     }
   } while (is_xs1         ? interpret<Issue::xs1>(t, left)

@@ -14,6 +14,9 @@ using asmjit::Label;
 
 constexpr std::array<Gpq, 6> callee_saved{rbx, rbp, r12, r13, r14, r15};
 
+// With those and the return address, this aligns the host's stack for calls.
+constexpr std::size_t frame_size = sizeof(Frame) + 8;
+
 int charge(Cost cost) { return static_cast<int>((cost.slots << Activation::slot_shift) - cost.fetch_no_ops); }
 
 // Host code under construction, for a known address.
@@ -89,7 +92,7 @@ class RegionWriter {
     }
 
     if (block.taken && block.following) {
-      const bool if_true = block.steps.back().decoded.instruction.op == isa::Op::bt;
+      const bool if_true = block.steps.back().instruction.op == isa::Op::bt;
       as_.emit(if_true ? Inst::kIdJnz : Inst::kIdJz, label_of(*block.taken));
     }
     const auto onward = block.following ? block.following : block.taken;
@@ -124,10 +127,8 @@ void write_way_out(Assembler& as) {
   as.mov(in_activation(rcx, offsetof(Activation, counter)), counter);
   as.mov(in_activation(rcx, offsetof(Activation, log_end)), log_end);
   as.mov(in_activation(rcx, offsetof(Activation, sp)), stack_index);
-  for (unsigned r = 0; r < Context::cp; ++r) {
-    if (const auto host = host_register(r)) as.mov(in_context(r), *host);
-  }
-  as.add(rsp, sizeof(Frame));
+  save_registers(as);
+  as.add(rsp, frame_size);
   for (std::size_t i = callee_saved.size(); i-- > 0;) as.pop(callee_saved[i]);
   as.ret();
 }
@@ -139,7 +140,7 @@ void write_way_in(Assembler& as, CodeMap map) {
     as.mov(in_frame(offset), scratch);
   };
   for (const Gpq& reg : callee_saved) as.push(reg);
-  as.sub(rsp, sizeof(Frame));
+  as.sub(rsp, frame_size);
   as.mov(in_frame(offsetof(Frame, activation)), rdi);
   keep(offsetof(Frame, code), rax, asmjit::Imm(map.base));
   keep(offsetof(Frame, offsets), rax, asmjit::Imm(map.offsets));
@@ -155,9 +156,7 @@ void write_way_in(Assembler& as, CodeMap map) {
   as.mov(counter, field(offsetof(Activation, counter)));
   as.mov(stack_index, field(offsetof(Activation, sp)));
   as.mov(eax, field(offsetof(Activation, place)));
-  for (unsigned r = 0; r < Context::cp; ++r) {
-    if (const auto host = host_register(r)) as.mov(*host, in_context(r));
-  }
+  load_registers(as);
   jump_to_place(as);
 }
 

@@ -26,12 +26,25 @@ inline std::optional<Gpd> host_register(unsigned guest) {
 
 inline Mem in_context(unsigned guest) { return dword_ptr(context, static_cast<int>(4 * guest)); }
 
+inline void save_registers(Assembler& as) {
+  for (unsigned r = 0; r < Context::cp; ++r) {
+    if (const auto host = host_register(r)) as.mov(in_context(r), *host);
+  }
+}
+
+inline void load_registers(Assembler& as) {
+  for (unsigned r = 0; r < Context::cp; ++r) {
+    if (const auto host = host_register(r)) as.mov(*host, in_context(r));
+  }
+}
+
 // What else compiled code reads, on the host's stack.
-struct Frame {
+struct alignas(16) Frame {
   Activation* activation;
   const std::uint8_t* code;
   const Word* offsets;
   Word lowest_sp, highest_sp, dp, cp;
+  Word held;  // the result of the first lane of a bundle
 };
 
 inline Mem in_frame(std::size_t offset) { return ptr(rsp, static_cast<int>(offset)); }

@@ -226,7 +226,7 @@ class Generator {
 
   void write_xs2_instruction() {
     switch (below(8)) {
-      case 0: return code_.emit(one_of({lddi, stdi}), {reg(), reg(), own_data}, below(6));
+      case 0: return write_double_access(own_data);
       case 1: return code_.emit(one_of({lddsp, stdsp}), {reg(), reg()}, 1 + below(frame_words / 2 - 1));
       case 2:
         return code_.emit(one_of({lextract, linsert, crc32_inc}), {reg(), reg(), reg(), reg()},
@@ -260,6 +260,13 @@ class Generator {
         if (below(2) == 0) return code_.emit(one_of({ladd, lsub}), {reg(), reg(), reg(), reg(), reg()});
         return code_.emit(lmul, {reg(), reg(), reg(), reg(), reg(), reg()});
     }
+  }
+
+  void write_double_access(unsigned base) {
+    if (below(2) == 0) return code_.emit(one_of({lddi, stdi}), {reg(), reg(), base}, below(6));
+    const unsigned index = reg();
+    code_.emit(zexti, {index}, 2);
+    code_.emit(one_of({ldd, std_}), {reg(), reg(), base, index});
   }
 
   void write_access(unsigned base) {
@@ -333,7 +340,7 @@ class Generator {
       case 0: return code_.emit(one_of({ldwdp, stwdp}), {reg()}, below(shared_words));
       case 1:  // another thread's data
         code_.emit(ldawdp, {scratch}, areas + below(threads_) * area_words);
-        return write_access(scratch);
+        return is_xs2() && below(2) == 0 ? write_double_access(scratch) : write_access(scratch);
       case 2:  // or its stack
         return code_.emit(one_of({ldwdp, ldwdp, stwdp}), {reg()},
                           areas + (1 + below(threads_)) * area_words - 1 - below(4 * frame_words));
