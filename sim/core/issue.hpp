@@ -132,7 +132,7 @@ template <typename Ram, typename Next>
     end_wait(tile, t);
   }
 
-  if ((t.sr & (status::eeble | status::ieble)) != 0 && is_interruptible(resumed)) {
+  if (t.takes_events() && is_interruptible(resumed)) {
     if (const auto resource = pending_event(tile, t)) {
       slot.kind = tile.events[*resource].interrupts ? Slot::Kind::interrupt : Slot::Kind::event;
       slot.resource = *resource;

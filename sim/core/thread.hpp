@@ -115,6 +115,8 @@ struct Thread : Context {
 
   Word status_register() const { return sr | (dual_issue ? status::di : 0); }
 
+  bool takes_events() const { return (sr & (status::eeble | status::ieble)) != 0; }  // or interrupts
+
   // In fast mode a thread stays in the rotation while it waits for input or output.
   bool keeps_slot() const { return (sr & status::fast) != 0 && wait.reason >= WaitReason::timer; }
 

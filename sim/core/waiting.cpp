@@ -95,7 +95,7 @@ void release_lock(Tile& tile, Lock& lock) {
 void reconsider(Tile& tile, Thread& t) {
   if (!t.wait) return;
   t.wait.until = resource_ready_at(tile, t);
-  if ((t.sr & (status::eeble | status::ieble)) != 0 && is_interruptible(t.wait.reason)) {
+  if (t.takes_events() && is_interruptible(t.wait.reason)) {
     t.wait.until = std::min(t.wait.until, first_event_at(tile, t));
   }
   tile.pipeline.resume_at(t.number, t.keeps_slot() ? Cycle{0} : t.wait.until);
@@ -116,6 +116,14 @@ std::optional<ResourceId> pending_event(Tile& tile, const Thread& t) {
     if (permits(t, tile.events[id]) && event_readiness(tile, id, tile.now).at <= tile.now) return id;
   }
   return std::nullopt;
+}
+
+Cycle next_event_at(Tile& tile, const Thread& t) {
+  Cycle first = never;
+  for (const ResourceId id : tile.events.enabled_by(t.number)) {
+    if (permits(t, tile.events[id])) first = std::min(first, event_readiness(tile, id, tile.now).at);
+  }
+  return std::max(first, tile.now);
 }
 
 }  // namespace sim

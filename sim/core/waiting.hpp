@@ -48,4 +48,7 @@ constexpr bool is_interruptible(WaitReason reason) {
 // The resource whose event or interrupt the thread must take now.
 std::optional<ResourceId> pending_event(Tile& tile, const Thread& t);
 
+// The first cycle from now on in which there will be one, as things stand.
+Cycle next_event_at(Tile& tile, const Thread& t);
+
 }  // namespace sim

@@ -25,11 +25,12 @@ void FastEngine::run_slots(Cycle until) {
   const bool rested = tile.at_rest();
   if (rested && until == never) return;
   while (tile.now < until) {
-    const Cycle horizon = std::min(until, tile.port_news.next);
+    const Cycle horizon = std::min({until, tile.port_news.next, ahead_.recall_for_events()});
     const auto [cycle, number] = observed ? tile.pipeline.next_turn(tile.now) : schedule.next_work(horizon);
     if (cycle >= horizon) {
       tile.now = std::max(tile.now, horizon);
       if (tile.now == until) return;
+      if (tile.now < tile.port_news.next) continue;
       advance_ports(tile);
       if (tile.needs_attention() || tile.at_rest()) until = tile.now + 1;
       continue;
@@ -80,13 +81,14 @@ void FastEngine::look_for_steady_state(Cycle until) {
 
 Cycle FastEngine::next_action() {
   if (tile_.at_rest()) return never;
-  const Cycle horizon = std::max(tile_.now, tile_.port_news.next);
+  Cycle horizon = std::max(tile_.now, tile_.port_news.next);
   if (observer_ != nullptr) return std::min(horizon, tile_.pipeline.next_slot(tile_.now));
 
   if (tile_.memory.was_touched()) ahead_.forget_touched_code();
   for (Thread& thread : tile_.threads) {
     if (thread.in_use && !thread.wait && ahead_.owed[thread.number] == 0) ahead_.try_to_run(thread);
   }
+  horizon = std::min(horizon, ahead_.recall_for_events());
   Pipeline pipeline = tile_.pipeline;
   OwedSlots owed = ahead_.owed;
   Cycle now = tile_.now;

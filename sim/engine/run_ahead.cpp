@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
+
+#include "sim/core/waiting.hpp"
 
 namespace sim {
 namespace {
@@ -44,16 +47,20 @@ StackBounds RunAhead::early_bounds(const Thread& t) {
 }
 
 bool RunAhead::run(Thread& t) {
-  // An event or an interrupt could cut in at any slot.
-  if ((t.sr & (status::eeble | status::ieble)) != 0) return false;
   if (!(t.dual_issue ? bundle(t.pc).can_run_ahead() : decoded(t.pc).can_run_ahead())) return false;
 
   Run& run = runs_[t.number];
   if (run.slots == run.budget) run.budget = std::min(2 * run.budget, max_slots);
+  std::uint64_t budget = run.budget;
+  if (t.takes_events()) [[unlikely]] {
+    budget = std::min(budget, (next_event_at(tile_, t) - tile_.now) / tile_.pipeline.depth());
+    if (budget == 0) return false;
+    listening_ |= 1U << t.number;
+  }
   run.bounds = early_bounds(t);
   run.checkpoint = t;
   run.log_end = log_of(t.number);
-  owed[t.number] = run.slots = advance(t, run.budget);
+  owed[t.number] = run.slots = advance(t, budget);
   // A thread that keeps being rewound is not excused by how far it gets first.
   if (run.slots < worthwhile_slots || run.budget > min_budget) judge(run, run.slots);
   return run.slots != 0;
@@ -82,6 +89,21 @@ void RunAhead::rewind(unsigned threads) {
     const unsigned thread = std::countr_zero(threads);
     if (owed[thread] != 0) rewind(tile_.threads[thread]);
   }
+}
+
+Cycle RunAhead::recall_listeners() {
+  Cycle first = never;
+  for (unsigned rest = std::exchange(listening_, 0); rest != 0; rest &= rest - 1) {
+    Thread& t = tile_.threads[std::countr_zero(rest)];
+    if (owed[t.number] == 0) continue;
+    if (const Cycle due = next_event_at(tile_, t); due == tile_.now) {
+      rewind(t);
+    } else {
+      first = std::min(first, due);
+      listening_ |= 1U << t.number;
+    }
+  }
+  return first;
 }
 
 bool RunAhead::any_ahead(unsigned threads) const {

@@ -2,8 +2,8 @@
 //
 // A run of private instructions on words that the thread owns gives the same result whenever it happens, so
 // it can happen now, all at once, leaving the thread owing a count of slots. If another thread then needs one
-// of those words before the debt is paid, or the tile must be seen as it is, the run is undone from a
-// checkpoint and a log of its stores, and repeated up to the present slot.
+// of those words before the debt is paid, or an event or interrupt comes, or the tile must be seen as it is,
+// the run is undone from a checkpoint and a log of its stores, and repeated up to the present slot.
 #pragma once
 
 #include <array>
@@ -32,6 +32,10 @@ class RunAhead {
     --rest;
     return false;
   }
+
+  // Brings back each thread whose event or interrupt is due. Returns the first cycle in which that of another
+  // that is ahead will be, as things stand.
+  Cycle recall_for_events() { return listening_ == 0 ? never : recall_listeners(); }
 
   // Brings the threads of a set back to the present.
   void rewind(unsigned threads);
@@ -70,6 +74,7 @@ class RunAhead {
     unsigned failures = 0;    // runs in a row that did not pay
   };
 
+  Cycle recall_listeners();
   StackBounds early_bounds(const Thread& t);
   bool run(Thread& t);
   void rewind(Thread& t);
@@ -100,7 +105,8 @@ class RunAhead {
   std::optional<Compiler> compiler_;
   ZeroedArray<Undo> logs_;
   std::array<Run, max_threads> runs_;
-  Decoded elsewhere_;  // the last that was not in RAM
+  unsigned listening_ = 0;  // bit n: thread n may be ahead with events or interrupts enabled
+  Decoded elsewhere_;       // the last that was not in RAM
 };
 
 }  // namespace sim

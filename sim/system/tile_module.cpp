@@ -121,7 +121,10 @@ void TileModule::after_input() {
   reconsider_channels(tile_);
   if (!engine_) return;
   Cycle next = tile_.port_news.next;
-  for (const Thread& thread : tile_.threads) next = std::min(next, thread.wait.until);
+  for (const Thread& thread : tile_.threads) {
+    const bool may_be_interrupted = thread.takes_events() && !thread.wait;
+    next = std::min(next, may_be_interrupted ? next_event_at(tile_, thread) : thread.wait.until);
+  }
   if (next != never) wake_at(std::max(timebase_.time_of(next), timebase_.time_of(tile_.now)));
 }
 

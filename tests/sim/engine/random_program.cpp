@@ -129,6 +129,8 @@ class Generator {
     code_.emit(bu, {}, main);
     enter_at(interrupt_handler_);
     code_.emit(edu, {own_timer});
+    code_.emit(edu, {own_channel});
+    code_.emit(setci, {own_channel}, 0x2);
     code_.emit(addi, {reg(), reg()}, 3);
     code_.emit(kret);
   }
@@ -349,7 +351,7 @@ class Generator {
       case 5: return code_.emit(one_of({divs, divu, rems, remu}), {reg(), reg(), reg()});
       case 6: return write_lock();
       case 7: return write_exchange();
-      case 8: return write_timed(below(3));
+      case 8: return below(4) == 0 ? write_channel_interrupt() : write_timed(below(3));
       case 9: {
         using namespace sim::status;
         return code_.emit(one_of({setsr, clrsr}), {}, is_xs2() ? one_of({fast, kedi, hipri, hipri}) : fast);
@@ -407,6 +409,15 @@ class Generator {
     code_.bind(received);
     code_.emit(in, {reg(), own_channel});
     code_.bind(done);
+  }
+
+  // Unlike a timer's, it comes at a time that nobody knows yet.
+  void write_channel_interrupt() {
+    code_.emit(ldap, {scratch}, interrupt_handler_);
+    code_.emit(setv, {own_channel, scratch});
+    code_.emit(setci, {own_channel}, 0xa);
+    code_.emit(eeu, {own_channel});
+    code_.emit(setsr, {}, sim::status::ieble);
   }
 
   void write_timed(unsigned how) {
