@@ -63,10 +63,5 @@ EOF
 
 for way in LINK PIN; do
   build main -target=XC-1A -D$way count.S <main.txt
-  for engine in reference fast; do
-    xsim --engine $engine --max-cycles 2000000 --json $engine.json \
-      --plugin LoopbackPort.dll '-port tile[1] XS1_PORT_1A 1 0 -port tile[0] XS1_PORT_1B 1 0' main.xe >$engine.out
-  done
-  cmp reference.out fast.out
-  cmp reference.json fast.json
+  run --max-cycles 2000000 --plugin LoopbackPort.dll '-port tile[1] XS1_PORT_1A 1 0 -port tile[0] XS1_PORT_1B 1 0' main.xe
 done
