@@ -339,7 +339,11 @@ class Generator {
 
   void write_hazard(unsigned kind) {
     switch (kind) {
-      case 0: return code_.emit(one_of({ldwdp, stwdp}), {reg()}, below(shared_words));
+      case 0:
+        if (!is_xs2() || below(2) == 0)
+          return code_.emit(one_of({ldwdp, stwdp}), {reg()}, below(shared_words));
+        code_.emit(ldawdp, {scratch}, 0);
+        return write_double_access(scratch);
       case 1:  // another thread's data
         code_.emit(ldawdp, {scratch}, areas + below(threads_) * area_words);
         return is_xs2() && below(2) == 0 ? write_double_access(scratch) : write_access(scratch);
@@ -377,6 +381,10 @@ class Generator {
   }
 
   void write_trap() {
+    if (is_xs2() && below(4) == 0) {  // a double word that is not aligned
+      code_.emit(extsp, {}, 1);
+      return code_.emit(one_of({lddsp, stdsp}), {reg(), reg()}, 1);
+    }
     switch (below(5)) {
       case 0: return code_.emit(one_of({ecallt, ecallf, kcall}), {reg()});
       case 1: return code_.emit(one_of({ldwi, stwi}), {reg(), reg()}, below(12));
