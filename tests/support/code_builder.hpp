@@ -36,7 +36,8 @@ class CodeBuilder {
   }
 
   // For XS2. In dual issue, an instruction joins the one before it in a bundle if it does not read that one's
-  // result. Arithmetic and branches join it even then if the result is among the `careless` registers.
+  // result. Arithmetic, branches and `stwi` join it even then if the result is among the `careless`
+  // registers.
   void enter(bool dual_issue, isa::Word words, unsigned careless = 0) {
     emit(dual_issue ? isa::Op::dualentsp : isa::Op::entsp, {}, words, 4);
     dual_issue_ = dual_issue;
@@ -86,7 +87,9 @@ class CodeBuilder {
   std::size_t reserve(const isa::Instruction& instruction) {
     const std::size_t end = bytes_.size();
     const isa::Row& row = isa::row(instruction.op);
-    const unsigned careless = row.unit == isa::Unit::alu || row.flow == isa::Flow::branch ? careless_ : 0;
+    const bool only_reads_data =
+        row.unit == isa::Unit::alu || row.flow == isa::Flow::branch || instruction.op == isa::Op::stwi;
+    const unsigned careless = only_reads_data ? careless_ : 0;
     if (const auto first = std::exchange(alone_, std::nullopt);
         first && is_bundle(*first, instruction) &&
         (changed_registers(*first) & used_registers(instruction) & ~careless) == 0) {

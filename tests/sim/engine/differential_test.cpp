@@ -103,7 +103,7 @@ TEST_CASE("nor can it on a chip with another pipeline depth or buffer size") {
 
 TEST_CASE("nor on XS2, with dual issue and priorities") {
   for (unsigned seed = 0; seed < seed_count(); ++seed) {
-    for (const unsigned threads : {1 + seed % 4, 5 + seed % 4})
+    for (unsigned threads = 1; threads <= max_threads; ++threads)
       compare_engines(chip_of(isa::Family::xs2), seed, threads);
   }
 }

@@ -241,8 +241,16 @@ class Generator {
     }
   }
 
+  // In dual issue, the second reads the register as it was before the first.
+  void write_bundle() {
+    const unsigned result = 4 + below(4);
+    code_.emit(one_of({add, sub, or_}), {result, reg(), reg()});
+    below(2) == 0 ? code_.emit(add, {below(4), result, reg()})
+                  : code_.emit(stwi, {result, own_data}, below(12));
+  }
+
   void write_arithmetic() {
-    if (is_xs2() && below(5) == 0) return write_xs2_instruction();
+    if (is_xs2() && below(3) == 0) return below(2) == 0 ? write_xs2_instruction() : write_bundle();
     switch (below(9)) {
       case 0:
         return code_.emit(one_of({add, sub, eq, lss, lsu, and_, or_, xor_, mul}), {reg(), reg(), reg()});

@@ -25,6 +25,8 @@ handler:
 #ifdef PIN
     setd res[r0], r11
     setc res[r0], XS1_SETC_COND_NEQ
+#else
+    out res[r0], r2
 #endif
     shl r11, r3, 5
     sub r3, r11, r3
@@ -44,6 +46,7 @@ static void poke(void) {
     port_out(XS1_PORT_1A, i);
 #else
     chanend_out_word(to, i);
+    printintln(chanend_in_word(to));
 #endif
   }
 }
