@@ -110,7 +110,7 @@ TEST_CASE("nor on XS2, with dual issue and priorities") {
 
 TEST_CASE("the programs for XS2 reach both issue modes and high priority") {
   unsigned dual = 0, high = 0;
-  for (unsigned seed = 0; seed < 16; ++seed) {
+  for (unsigned seed = 0; seed < 64; ++seed) {
     Machine machine(tests::random_program(chip_of(isa::Family::xs2), seed, max_threads), EngineKind::fast);
     machine.run(Cycle{20'000});
     for (const Thread& t : machine.tile.threads) {
@@ -118,8 +118,8 @@ TEST_CASE("the programs for XS2 reach both issue modes and high priority") {
       high += (t.sr & status::hipri) != 0;
     }
   }
-  CHECK(dual > 32);
-  CHECK(dual < 120);
+  CHECK(dual > 128);
+  CHECK(dual < 480);
   CHECK(high > 0);
 }
 
