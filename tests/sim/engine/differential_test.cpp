@@ -120,7 +120,7 @@ TEST_CASE("the programs for XS2 reach both issue modes and high priority") {
   }
   CHECK(dual > 128);
   CHECK(dual < 480);
-  CHECK(high > 0);
+  CHECK(high > 16);
 }
 
 TEST_CASE("a steady state ends in the cycle in which something disturbs it") {

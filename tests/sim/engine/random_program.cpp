@@ -111,10 +111,20 @@ class Generator {
     code_.emit(shli, {1, 1}, 8);
     code_.emit(addi, {1, 1}, 2);
     code_.emit(setd, {own_channel, 1});
+    if (is_xs2() && below(3) == 0) give_some_threads_priority();
     code_.emit(getr, {own_timer}, 1);
     code_.emit(ldap, {scratch}, trap_handler_);
     code_.emit(setkep, {scratch});
     code_.emit(bu, {}, main);
+  }
+
+  void give_some_threads_priority() {
+    const Label skip = code_.new_label();
+    code_.emit(getid, {scratch});
+    code_.emit(zexti, {scratch}, 1 + below(3));
+    code_.emit(bt, {scratch}, skip);
+    code_.emit(setsr, {}, sim::status::hipri);
+    code_.bind(skip);
   }
 
   // An exception starts the main loop again. An interrupt disables itself and returns.
