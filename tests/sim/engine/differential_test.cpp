@@ -8,6 +8,7 @@
 #include "sim/engine/engine.hpp"
 #include "tests/sim/engine/random_program.hpp"
 #include "tests/sim/engine/stream_program.hpp"
+#include "tests/support/code_builder.hpp"
 
 namespace {
 
@@ -134,6 +135,59 @@ TEST_CASE("a steady state ends in the cycle in which something disturbs it") {
     machine->engine->settle();
   }
   require_same_state(fast.tile, reference.tile);
+  REQUIRE((fast.notices == reference.notices));
+}
+
+TEST_CASE("a double word is read or written whole, though another thread uses only half of it") {
+  using enum isa::Op;
+  constexpr unsigned words = 0, count = 1, seen = 2, sum = 3, other = 4, scratch = 11;
+  const isa::Chip chip = chip_of(isa::Family::xs2);
+  const Word gap = GENERATE(20, 41, 97);
+  tests::CodeBuilder code(chip.ram_base, chip.architecture);
+  const auto delay = [&](Word turns) {
+    code.emit(ldc, {scratch}, turns);
+    const auto again = code.mark();
+    code.emit(subi, {scratch, scratch}, 1);
+    code.emit(bt, {scratch}, again);
+  };
+  const auto rival = code.new_label();
+  code.emit(getr, {other}, raw(ResourceType::thread));
+  code.emit(tsetr, {other, words, words});
+  code.emit(ldap, {scratch}, rival);
+  code.emit(tinitpc, {other, scratch});
+  code.emit(tstart, {other});
+
+  const auto loop = code.mark();
+  delay(8);
+  code.emit(addi, {count, count}, 1);
+  code.emit(stdi, {count, count, words}, 0);
+  code.emit(lddi, {seen, other, words}, 1);
+  code.emit(add, {sum, sum, seen});
+  code.emit(shri, {other, count}, 8);  // in round 256, sp is no longer aligned
+  code.emit(ldawb, {other, words, other});
+  code.emit(setsp, {other});
+  code.emit(lddsp, {seen, other}, 2);
+  code.emit(bu, {}, loop);
+
+  code.bind(rival);
+  delay(gap);
+  code.emit(ldwi, {seen, words}, 1);
+  code.emit(stwi, {seen, words}, 3);
+  code.emit(bu, {}, rival);
+
+  Tile start(chip);
+  start.memory.write(chip.ram_base, code.finish());
+  start.start(chip.ram_base);
+  start.threads[0].r[words] = raw(chip.ram_base) + 0x8000;
+  Machine reference(start, EngineKind::reference), fast(start, EngineKind::fast);
+  for (Cycle cut{0}; reference.notices.size() < 2 && cut < run_length; cut += 199) {  // the start, the trap
+    for (Machine* machine : {&reference, &fast}) {
+      machine->run(cut);
+      machine->engine->settle();
+    }
+    require_same_state(fast.tile, reference.tile);
+  }
+  REQUIRE(reference.tile.threads[0].r[count] == 256);
   REQUIRE((fast.notices == reference.notices));
 }
 
