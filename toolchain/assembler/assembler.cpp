@@ -59,7 +59,7 @@ void statement(Context& c) {
     directive(c);
   } else {
     c.builder.require_contents();
-    c.bundler.add(parse_instruction(s, c.builder), first);
+    c.bundler.add(parse_instruction(s, c.builder, c.syntax), first);
   }
 }
 

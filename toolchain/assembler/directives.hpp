@@ -8,6 +8,7 @@
 #include "toolchain/assembler/builder.hpp"
 #include "toolchain/assembler/bundler.hpp"
 #include "toolchain/assembler/expressions.hpp"
+#include "toolchain/assembler/forms.hpp"
 #include "toolchain/assembler/source.hpp"
 
 namespace toolchain::assembler {
@@ -17,6 +18,7 @@ struct Context {
   Source& source;
   Bundler bundler{builder};
   Statement statement;
+  Syntax syntax = Syntax::usual;
   bool is_statement = true;  // `.loc` keeps this from one row to the next
   std::optional<Position> open_frame;
 

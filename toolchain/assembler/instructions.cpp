@@ -4,7 +4,6 @@
 #include "toolchain/assembler/instructions.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "isa/text.hpp"
 #include "isa/xcore/print.hpp"
@@ -20,65 +19,10 @@ using isa::OperandKind;
 using isa::Piece;
 using isa::Row;
 
-// One way to write an instruction.
-struct Form {
-  Op op = Op::illegal;
-  std::vector<Piece> pieces;
-  bool backward = false;  // a number is a distance back
-};
-using Forms = std::unordered_map<std::string, std::vector<Form>>;
-
-Form usual_form(Op op) { return {op, {row(op).pieces().begin(), row(op).pieces().end()}}; }
-
-// The operands in a plain list, as in `LDWSP_ru6 r0, 3`, with any r11 that is implied left out.
-Form plain_form(Op op, bool omit_register) {
-  Form form{op};
-  for (Piece piece : row(op).pieces()) {
-    if (!piece.is_immediate() && (!piece.is_register() || piece.field == Piece::always_r11 || omit_register))
-      continue;
-    piece.text = form.pieces.empty() ? "" : ", ";
-    form.pieces.push_back(piece);
-  }
-  return form;
-}
-
-// The architecture manual's names for the instructions that have a prefixed form, where the mnemonic differs.
-void add_manual_names(Forms& forms) {
-  constexpr std::pair<std::string_view, Op> names[] = {
-      {"ldwcp", Op::ldwcp},   {"ldwcpl", Op::ldwcp}, {"ldwdp", Op::ldwdp},   {"ldwsp", Op::ldwsp},
-      {"stwdp", Op::stwdp},   {"stwsp", Op::stwsp},  {"ldawcp", Op::ldawcp}, {"ldawdp", Op::ldawdp},
-      {"ldawsp", Op::ldawsp}, {"ldapf", Op::ldap},   {"ldapb", Op::ldap},    {"blacp", Op::blacp},
-      {"blrf", Op::bl},       {"blrb", Op::bl},      {"brfu", Op::bu},       {"brbu", Op::bu},
-      {"brft", Op::bt},       {"brbt", Op::bt},      {"brff", Op::bf},       {"brbf", Op::bf},
-      {"setc", Op::setci},    {"getsr", Op::getsr},
-  };
-  for (const auto& [name, op] : names) {
-    for (Form form : {usual_form(op), plain_form(op, name == "ldwcpl")}) {
-      form.backward = name == "ldapb" || name == "blrb" || name.starts_with("brb");
-      forms[std::string(name) + "_"].push_back(form);
-    }
-  }
-}
-
-Forms make_forms() {
-  Forms forms;
-  for (const Row& row : isa::instruction_table) {
-    // `ldaw a, b[-u]` is read as a negative index, so that the minus sign binds as it does in any expression.
-    if (row.op != Op::illegal && row.op != Op::ldawbi)
-      forms[std::string(row.mnemonic)].push_back(usual_form(row.op));
-  }
-  Form move = usual_form(Op::addi);
-  move.pieces.pop_back();
-  forms["mov"].push_back(move);
-  forms["nop"].push_back({Op::addi});
-  forms["crc"].push_back(usual_form(Op::crc32));
-  add_manual_names(forms);
-  return forms;
-}
-
 struct Mnemonic {
   const std::vector<Form>* forms = nullptr;
   bool is_long = false;
+  bool is_short = false;
 };
 
 bool is_format(std::string_view name) {
@@ -90,23 +34,20 @@ bool is_format(std::string_view name) {
 
 // A mnemonic may carry the manual's name for a format, which is how a prefix is asked for: `ENTSP_lu6 4`, or
 // as a disassembly has it, `entsp (lu6) 4`. This leaves the cursor at the operands.
-Mnemonic take_mnemonic(Statement& statement) {
-  static const Forms forms = make_forms();
+Mnemonic take_mnemonic(Statement& statement, Syntax syntax) {
   const Token& token = statement.take();
   const std::string name = isa::lower_case(token.text);
-  if (const auto found = forms.find(name); found != forms.end() && !name.ends_with('_')) {
+  if (const auto* forms = forms_of(name, syntax)) {
     const bool has_format =
         statement.peek().is("(") && statement.peek(2).is(")") && is_format(statement.peek(1).text);
     const bool is_long = has_format && statement.peek(1).text.starts_with('l');
     if (has_format) statement.cursor += 3;
-    return {&found->second, is_long};
+    return {forms, is_long};
   }
   const std::size_t stem = name.rfind('_');
   if (stem != std::string::npos && is_format(std::string_view(name).substr(stem + 1))) {
-    for (const std::size_t length : {stem + 1, stem}) {
-      const auto found = forms.find(name.substr(0, length));
-      if (found != forms.end()) return {&found->second, name[stem + 1] == 'l'};
-    }
+    if (const auto* forms = forms_of(name.substr(0, stem), syntax))
+      return {forms, name[stem + 1] == 'l', name[stem + 1] != 'l'};
   }
   reject(token, "unknown instruction {}", token.describe());
 }
@@ -283,9 +224,13 @@ std::optional<unsigned> register_number(const Token& token) {
   return std::nullopt;
 }
 
-fragment::Code parse_instruction(Statement& statement, Builder& builder) {
+fragment::Code parse_instruction(Statement& statement, Builder& builder, Syntax syntax) {
   const isa::Architecture architecture = builder.object().architecture;
-  const Mnemonic mnemonic = take_mnemonic(statement);
+  const Mnemonic mnemonic = take_mnemonic(statement, syntax);
+  if (mnemonic.forms->empty()) {
+    reject(statement.first(), "write {} after `.syntax default`: its architectural form is not supported",
+           statement.first().describe());
+  }
   const auto [form, match] = choose_form(statement, *mnemonic.forms, architecture);
 
   fragment::Code code{match.instruction};
@@ -300,6 +245,11 @@ fragment::Code parse_instruction(Statement& statement, Builder& builder) {
     code.instruction.size = probe.size = 4;
     probe.imm = 1;
     if (!encode(architecture, probe)) reject(statement.first(), "this instruction has no long form");
+  }
+  code.stays_short = mnemonic.is_short;
+  if (const auto encoded = encode(architecture, code.instruction);
+      mnemonic.is_short && code.operand.empty() && encoded && encoded->size == 4) {
+    reject(statement.first(), "this instruction does not fit the short form that it names");
   }
   return code;
 }

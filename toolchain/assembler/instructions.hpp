@@ -2,11 +2,12 @@
 #pragma once
 
 #include "toolchain/assembler/builder.hpp"
+#include "toolchain/assembler/forms.hpp"
 #include "toolchain/assembler/statement.hpp"
 
 namespace toolchain::assembler {
 
-fragment::Code parse_instruction(Statement& statement, Builder& builder);
+fragment::Code parse_instruction(Statement& statement, Builder& builder, Syntax syntax);
 
 // 0 to 15, if the token names a register.
 std::optional<unsigned> register_number(const Token& token);

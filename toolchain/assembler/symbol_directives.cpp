@@ -103,6 +103,15 @@ void record(Context& c) {
   c.builder.object().records.push_back(std::move(record));
 }
 
+// .syntax default | architectural
+void syntax(Context& c) {
+  const bool is_usual = c.statement.peek().is_word("default");
+  if (!is_usual && !c.statement.peek().is_word("architectural"))
+    c.statement.expected("'default' or 'architectural'");
+  c.statement.take();
+  c.syntax = is_usual ? Syntax::usual : Syntax::architectural;
+}
+
 constexpr Directive directives[] = {
     {".globl", bind<Binding::global>},
     {".global", bind<Binding::global>},
@@ -150,7 +159,7 @@ constexpr Directive directives[] = {
     {".globalresource", ignore},
     {".overlay_reference", ignore},
     {".overlay_subgraph_conflict", ignore},
-    {".syntax", ignore},
+    {".syntax", syntax},
     {".sameresource", ignore},
     {".core", ignore},
     {".corerev", ignore},

@@ -77,7 +77,7 @@ bool is_null_reference(const Instruction& instruction, Value value, const Site& 
 }
 
 Word code_size(const fragment::Code& code, const Site& site, Word size, bool longest) {
-  if (size == 4 || code.dual_issue) return size;
+  if (size == 4 || code.dual_issue || code.stays_short) return size;
   const auto value = try_evaluate(code.operand, site.scope);
   if (!longest && value && encode_with(code.instruction, *value, site)) return 2;
   Instruction lengthened = with_stand_in_operand(site.architecture, code.instruction);

@@ -60,6 +60,7 @@ struct Code {
   isa::Instruction instruction;
   Expression operand;
   bool dual_issue = false;
+  bool stays_short = false;  // the source named the format, as an entry in a table of branches may
 };
 
 // `.byte`, `.short`, `.long` or `.quad` of a value that is not yet known.

@@ -12,7 +12,7 @@ namespace {
 
 using isa::Word;
 
-constexpr Word version = 1;
+constexpr Word version = 2;
 constexpr std::uint64_t any_word = std::uint64_t{1} << 32;
 constexpr Word max_line_files = 1 << 20;
 
@@ -43,6 +43,7 @@ void fields(auto& io, fragment::Code& it) {
   io.expression(it.operand);
   io.instruction(it.instruction, !it.operand.empty());
   io.number(it.dual_issue, 2);
+  io.number(it.stays_short, 2);
 }
 
 void fields(auto& io, fragment::Data& it) {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Statements, expressions, data and symbols. The bytes of instructions are those that llvm-mc decodes to the same text.
+# shellcheck disable=SC2016 # a message holds backquotes
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -12,6 +13,18 @@ same "$(bytes 'ldc r0, 63')" '3f 68'
 same "$(bytes 'ldc r0, 64')" '01 f0 00 68'
 same "$(bytes 'entsp 4; ENTSP_lu6 4; entsp (lu6) 4')" '44 77 00 f0 44 77 00 f0 44 77'
 same "$(code 'LDWSP_ru6 r1, 3; BRBU_lu6 2')" 'ldw r1, sp[0x3]; bu -0x2'
+
+# The architecture manual's names, and its order of operands. A format that is named is kept to.
+same "$(code 'STWSP lr, 8; SHRI r4, r4, 1; SETCI r3, 7; GETED; LDSPC; LDAWBI r0, r1, 2')" \
+  "$(code 'stw lr, sp[8]; shr r4, r4, 1; setc res[r3], 7; get r11, ed; ldw spc, sp[1]; ldaw r0, r1[-2]')"
+same "$(code '.syntax architectural' 'IN r4, r0; SETD r3, r2; LADD r5, r6, r8, r7, r11; bt r0, 0' \
+  '.syntax default' 'ladd r5, r6, r8, r7, r11')" \
+  'in r4, res[r0]; setd res[r3], r2; ladd r6, r5, r8, r7, r11; bt r0, 0x0; ladd r5, r6, r8, r7, r11'
+refused 'after `.syntax default`' '.syntax architectural' 'TINITPC r0, r1'
+refused 'does not fit the short form' 'LDC_ru6 r0, 64'
+assemble '.globl main' 'main: BRFU_u6 far; .space 128; far: retsp 0'
+fails xcc t.o
+has err 'cannot reach'
 
 # The operands choose among instructions of one name.
 same "$(code 'mov r1, r2; nop; ldaw r0, r1[-2]; ldaw r0, r1[-r2]; ldaw sp, sp[2]; stw lr, sp[1]')" \
@@ -27,7 +40,6 @@ same "$(bytes '.jmptable32 a; a:')" '00 f0 00 73'
 # Expressions are C's, with the mapper's own operators.
 same "$(bytes ".byte 1 + 2 * 3, (1 + 2) * 3, 1 << 2 + 1, 7 / 2, 7 % 4, ~0 & 0x0f | 0x40, 2 > 1 && !0, 'a', 010, 0b11, 5u")" \
   '07 09 08 03 03 4f 01 61 08 03 05'
-# shellcheck disable=SC2016
 same "$(bytes 'a = 1' '.byte 3 $M 9, 9 $A 4, $D a ? 5 $: 6')" '09 0c 05'
 same "$(bytes '.byte later, end - start; start: .short 0; end: .set later, 7')" '07 02 00 00'
 same "$(bytes 'n = 1; .byte n; n = n + 1; .byte n')" '01 02'
