@@ -66,6 +66,22 @@ void align_global(GlobalVariable& global, const DataLayout& layout) {
   global.setAlignment(std::max(word, layout.getPreferredAlign(&global)));
 }
 
+// The back end cannot align a frame to more than a word, and stops. The variable gets spare bytes instead,
+// and is put at the first of them that is aligned.
+void align_local(AllocaInst& local, const DataLayout& layout) {
+  const std::uint64_t alignment = local.getAlign().value();
+  IRBuilder<> at(&local);
+  Value* count = at.CreateZExtOrTrunc(local.getArraySize(), at.getInt32Ty());
+  Value* bytes = at.CreateMul(count, at.getInt32(layout.getTypeAllocSize(local.getAllocatedType())));
+  AllocaInst* room =
+      at.CreateAlloca(at.getInt8Ty(), at.CreateAdd(bytes, at.getInt32(alignment - word.value())));
+  room->setAlignment(word);
+
+  Value* skip = at.CreateAnd(at.CreateNeg(at.CreatePtrToInt(room, at.getInt32Ty())), alignment - 1);
+  local.replaceAllUsesWith(at.CreateBitCast(at.CreateGEP(at.getInt8Ty(), room, skip), local.getType()));
+  local.eraseFromParent();
+}
+
 struct Corrections : PassInfoMixin<Corrections> {
   static bool isRequired() { return true; }
 
@@ -81,6 +97,10 @@ struct Corrections : PassInfoMixin<Corrections> {
           keep_offset(*call);
           align_arguments(*call, layout);
         }
+      }
+      for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        auto* local = dyn_cast<AllocaInst>(&instruction);
+        if (local != nullptr && local->getAlign() > word) align_local(*local, layout);
       }
     }
     return PreservedAnalyses::none();

@@ -65,6 +65,12 @@ std::optional<Language> language_named(const std::string& name) {
   return languages.at(name);
 }
 
+isa::Architecture architecture_named(const std::string& name) {
+  if (name.starts_with("xs1")) return isa::Architecture::xs1;
+  if (name.starts_with("xs2")) return isa::Architecture::xs2;
+  isa::fail("-march={}: the architectures are xs1b and xs2a", name);
+}
+
 // Each `read_` function takes the current argument if it is of its kind, and says whether it was.
 class Parser {
  public:
@@ -147,6 +153,8 @@ class Parser {
       options_.target = *joined;
     } else if (argument_ == "-target") {
       options_.target = take();
+    } else if (const auto name = value_of("-march=")) {
+      options_.architecture = architecture_named(*name);
     } else if (argument_ == "-Xassembler") {
       // Instructions are never reordered.
       if (const std::string flag = take(); flag != "-fschedule")
@@ -154,9 +162,8 @@ class Parser {
     } else if (argument_ == "-fcomment-asm") {
       options_.compiler_flags.emplace_back("-fverbose-asm");
     } else {
-      // The board says what the processor is, code is always single issue, and arguments need no buffer.
-      return starts_with_one_of(argument_, {"-march=xs1", "-march=xs2", "-fcmdline-buffer-bytes=", "-fxscope",
-                                            "-foverlay"}) ||
+      // Code is always single issue, and arguments need no buffer.
+      return starts_with_one_of(argument_, {"-fcmdline-buffer-bytes=", "-fxscope", "-foverlay"}) ||
              is_one_of(argument_, {"-mno-dual-issue", "-fschedule", "-fno-schedule", "-fsubword-select",
                                    "-fllvm", "-falways-inline"});
     }
@@ -295,6 +302,7 @@ Builds an XE executable from C (.c), XC (.xc), assembly (.S, .s), objects (.o) a
   -o FILE             write the output there (default a.xe)
   -E, -S, -c          stop after preprocessing, compiling or assembling
   -target=NAME        build for that board, or for the one in a .xn FILE (default: one XS1-L tile)
+  -march=xs2a         with no target, build for XCORE-200-EXPLORER
   -O0 -O1 -O2 -O3 -Os optimise
   -g, -g0             full debug information, or none (default: files and lines)
   -D NAME[=VALUE], -U NAME, -I FOLDER, -include FILE

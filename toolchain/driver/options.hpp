@@ -2,10 +2,13 @@
 // values are joined to their options, order matters, and whole families are passed on to another tool unseen.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "isa/chip.hpp"
 
 namespace toolchain::driver {
 
@@ -36,6 +39,7 @@ struct Options {
   std::string output;  // empty for the usual name
 
   std::string target;  // a board's name, or the path of an XN file
+  std::optional<isa::Architecture> architecture;
   Arguments include_folders;
   Arguments library_folders;
 

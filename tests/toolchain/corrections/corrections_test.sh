@@ -37,6 +37,28 @@ for fault in packed_member short_comparison odd_argument vector_argument; do
   fails xsim a.xe
 done
 
+# clang alone refuses these. The two calls are an odd number of words apart.
+cat >aligned.c <<'EOF'
+__attribute__((noinline)) int misaligned(int n) {
+  _Alignas(8) char pair[8];
+  _Alignas(64) char line[n];
+  int before = 0, *volatile seen = &before;
+  char *volatile a = pair, *volatile b = line;
+  __builtin_memset(a, 1, 8), __builtin_memset(b, 1, n);
+  return (unsigned)a % 8 || (unsigned)b % 64 || *seen;
+}
+int main(void) {
+  int bad = misaligned(5);
+  __asm__ volatile("extsp 1; ldc r0, 9; bl misaligned; or %0, %0, r0; ldaw sp, sp[1]"
+                   : "+r"(bad) : : "r0", "r1", "r2", "r3", "r11", "lr", "memory");
+  return bad;
+}
+EOF
+for level in -O0 -O2; do
+  xcc $level -g aligned.c
+  xsim a.xe
+done
+
 echo 'const char a[] = "hello", b[] = "there"; int main(int n) { return a[n] != b[n + 1]; }' >constants.c
 xcc -w constants.c
 xsim a.xe

@@ -50,6 +50,15 @@ same "$(status_of a.xe)" 0
 fails xcc -target=XK-9 board.c
 has err XK-1A
 
+# -march picks a board if nothing else does, and must not contradict one.
+echo 'int main(void) { __asm__("gettime r0" : : : "r0"); }' >later.c
+xcc -march=xs2a later.c -o later.xe
+xsim later.xe
+fails xcc -march=xs2a -target=XK-1A later.c
+has err 'XS1 board'
+fails xcc -march=xs3a later.c
+has err 'xs1b and xs2a'
+
 # A failure names its cause, and neither leaves an output nor harms an input.
 printf '#define ONE 1\n\n  frob r0, ONE\n' >bad.S
 fails xcc -c bad.S
