@@ -7,11 +7,14 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
+#include <clang/Basic/Builtins.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <set>
 #include <vector>
+
+#include "toolchain/plugin/overlay.hpp"
 
 namespace toolchain::plugin {
 namespace {
@@ -70,6 +73,15 @@ const ValueDecl* declaration_behind(const Expr* value) {
       return nullptr;
     }
   }
+}
+
+// The type that a pointer had before it became a `void*`.
+QualType before_conversion(const Expr* pointer) {
+  for (const CastExpr* cast = nullptr; (cast = dyn_cast<CastExpr>(pointer->IgnoreParens()));) {
+    if (cast->getCastKind() != CK_BitCast && cast->getCastKind() != CK_NoOp) break;
+    pointer = cast->getSubExpr();
+  }
+  return pointer->getType();
 }
 
 class Flows {
@@ -238,7 +250,9 @@ class Flows {
 
   void initialise(const VarDecl& variable) {
     if (holds_pointers(variable.getType())) flow(variable.getInit(), place(variable));
-    if (function_ == nullptr) walk(variable.getInit());
+    if (function_ == nullptr) return walk(variable.getInit());
+    if (const auto* cleanup = variable.getAttr<CleanupAttr>())
+      may_inline(*cleanup->getFunctionDecl(), calls(*function_), function_);
   }
 
   // Generated code nests deeply enough to exhaust a recursive walk.
@@ -299,12 +313,16 @@ class Flows {
     } else if (!is_function_value(to) && !to->isVoidType() && !to->isBooleanType()) {
       escape(converted.getSubExpr());
     }
-    // `*(void**)&pointer = data`, and the like.
-    if (converted.getCastKind() != CK_BitCast || !to->isPointerType() || !from->isPointerType()) return;
-    for (const auto& [one, other] : {std::pair(to, from), std::pair(from, to)}) {
-      if (!holds_pointers(one->getPointeeType()) || other->isVoidPointerType()) continue;
-      link(memory(one->getPointeeType()), any_type);
-      link(any_type, memory(one->getPointeeType()));
+    if (converted.getCastKind() == CK_BitCast) overlay(to, from);
+  }
+
+  // The same bytes are seen through both pointers, as in `*(void**)&pointer` or `(struct Base*)object`.
+  void overlay(QualType one, QualType other) {
+    if (!one->isPointerType() || !other->isPointerType()) return;
+    for (const auto& [from, to] : overlaid_types(context_, one->getPointeeType(), other->getPointeeType())) {
+      const Place seen_as = is_function_value(to) ? memory(to) : any_type;
+      link(memory(from), seen_as);
+      link(seen_as, memory(from));
     }
   }
 
@@ -332,6 +350,9 @@ class Flows {
       const bool is_named = callee != nullptr && (i < callee->getNumParams() || !callee->isVariadic());
       flow(call.getArg(i), is_named ? parameter(*callee, i) : memory(call.getArg(i)->getType()));
     }
+    const unsigned copier = callee != nullptr ? callee->getMemoryFunctionKind() : 0;
+    if ((copier == Builtin::BImemcpy || copier == Builtin::BImemmove) && call.getNumArgs() > 1)
+      overlay(before_conversion(call.getArg(0)), before_conversion(call.getArg(1)));
     if (function_ == nullptr) return;
     if (callee != nullptr) return may_inline(*callee, calls(*function_), function_);
     callers_.push_back(function_->getCanonicalDecl());

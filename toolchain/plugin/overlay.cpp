@@ -1,0 +1,64 @@
+#include "toolchain/plugin/overlay.hpp"
+
+#include <clang/AST/ASTContext.h>
+
+namespace toolchain::plugin {
+namespace {
+
+using namespace clang;
+
+struct Part {
+  QualType type;
+  std::uint64_t offset = 0;  // in bits
+};
+
+// An array has no parts but those of its first element.
+std::vector<Part> fields_of(const ASTContext& context, Part whole) {
+  std::vector<Part> fields;
+  const RecordDecl* record = context.getBaseElementType(whole.type)->getAsRecordDecl();
+  if (record == nullptr || record->getDefinition() == nullptr) return fields;
+  for (const FieldDecl* field : record->getDefinition()->fields())
+    fields.push_back({field->getType(), whole.offset + context.getFieldOffset(field)});
+  return fields;
+}
+
+void find_pointers(const ASTContext& context, Part whole, std::vector<Part>& found) {
+  const QualType element = context.getBaseElementType(whole.type).getAtomicUnqualifiedType();
+  if (element->isFunctionPointerType()) found.push_back({element, whole.offset});
+  for (const Part& field : fields_of(context, whole)) find_pointers(context, field, found);
+}
+
+// A union may have several things there.
+void find_at(const ASTContext& context, QualType type, std::uint64_t offset, std::vector<QualType>& found) {
+  const QualType element = context.getBaseElementType(type);
+  if (element->isIncompleteType() || element->isFunctionType()) return;
+  if (!element->isRecordType()) return found.push_back(element);
+  if (type->isArrayType()) offset %= std::max<std::uint64_t>(context.getTypeSize(element), 1);
+  for (const Part& field : fields_of(context, {element})) {
+    const bool reaches =
+        field.type->isIncompleteArrayType() || offset < field.offset + context.getTypeSize(field.type);
+    if (field.offset <= offset && reaches) find_at(context, field.type, offset - field.offset, found);
+  }
+}
+
+}  // namespace
+
+std::vector<std::pair<QualType, QualType>> overlaid_types(const ASTContext& context, QualType one,
+                                                          QualType other) {
+  std::vector<std::pair<QualType, QualType>> pairs;
+  if (context.hasSameUnqualifiedType(one, other)) return pairs;
+  for (const auto& [holder, view] : {std::pair(one, other), std::pair(other, one)}) {
+    // A structure's bytes are seldom wanted for more than to copy it, or to find the one that contains it.
+    if (holder->isRecordType() && view->isCharType()) continue;
+    std::vector<Part> pointers;
+    find_pointers(context, {holder}, pointers);
+    for (const Part& pointer : pointers) {
+      std::vector<QualType> views;
+      find_at(context, view, pointer.offset, views);
+      for (const QualType seen_as : views) pairs.emplace_back(pointer.type, seen_as);
+    }
+  }
+  return pairs;
+}
+
+}  // namespace toolchain::plugin

@@ -1,0 +1,16 @@
+// What becomes of the function pointers in an object when it is read as another type.
+#pragma once
+
+#include <clang/AST/Type.h>
+
+#include <utility>
+#include <vector>
+
+namespace toolchain::plugin {
+
+// The type of each function pointer in either, with that of what the other has at the same offset.
+std::vector<std::pair<clang::QualType, clang::QualType>> overlaid_types(const clang::ASTContext& context,
+                                                                        clang::QualType one,
+                                                                        clang::QualType other);
+
+}  // namespace toolchain::plugin
