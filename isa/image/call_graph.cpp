@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
+#include "isa/image/interrupts.hpp"
+
 namespace isa {
 namespace {
 
 using Reason = StackNeed::Reason;
-
-constexpr Word timer_type = 1, channel_end_type = 2, synchroniser_type = 3, thread_type = 4;
-constexpr std::array counted{Resource::threads, Resource::timers, Resource::channel_ends};
-
-// No chip has this many of anything, and stopping here keeps a runaway count cheap.
-constexpr std::size_t max_held = 256;
 
 Word saturated(std::int64_t value) { return std::clamp<std::int64_t>(value, 0, INT32_MAX); }
 
@@ -31,17 +27,51 @@ class Nesting {
 const Routine& CallGraph::routine(Address entry) {
   const auto known = routines_.find(entry);
   if (known != routines_.end()) return known->second;
-  const auto has_own_figure = [&](Address to) { return hints_.declares(to, Resource::stack_words); };
-  return routines_[entry] = walk_routine(code_, entry, {has_own_figure, entry == start_});
+  const WalkOptions options{
+      .stands_apart = [&](Address to) { return hints_.declares(to, Resource::stack_words); },
+      .is_handler = [&](Address label) { return std::ranges::binary_search(handlers(), label); },
+      .sets_up_stack = entry == start_};
+  return routines_[entry] = walk_routine(code_, entry, options);
 }
 
-std::optional<std::vector<Address>> CallGraph::callees(const Call& call) {
-  if (!call.target) return hints_.targets(call.site);
-  return code_.is_code(*call.target) ? std::vector{*call.target} : std::vector<Address>{};
+std::optional<std::span<const Address>> CallGraph::callees(const Call& call) {
+  if (call.target) return std::span(&*call.target, code_.is_code(*call.target) ? 1 : 0);
+  const std::vector<Address>* targets = hints_.targets(call.site);
+  if (targets == nullptr) return std::nullopt;
+  return *targets;
+}
+
+std::optional<Word> CallGraph::peak(Address entry, Resource resource) {
+  if (resource == Resource::stack_words) return stack(entry).words;
+  if (!hints_.declares(entry, resource)) {
+    Word most = usage(entry).peak[resource];
+    for (auto head = usages_.at(entry).head; head; head = usages_.at(*head).head)
+      most = std::max(most, usages_.at(*head).usage.peak[resource]);
+    return most;
+  }
+  const Nesting nesting(nesting_);
+  if (nesting.too_deep() || !being_declared_.emplace(entry, resource).second) return 0;
+  const std::optional<Word> figure = hints_.declared(entry, resource);
+  being_declared_.erase({entry, resource});
+  return figure.value_or(0);
+}
+
+// The stack
+
+StackNeed CallGraph::stack(Address entry) {
+  StackNeed need = uninterrupted_stack(entry);
+  if (!need.words || need.reason == Reason::declared || handlers().empty() || !may_enable_interrupts(entry))
+    return need;
+  const Address handler = deepest(handlers());
+  const std::optional<Word> words = uninterrupted_stack(handler).words;
+  if (!words) return {.reason = Reason::interrupt, .handler = handler};
+  if (*words > 0) need.handler = handler;
+  need.words = saturated(std::int64_t{*need.words} + *words);
+  return need;
 }
 
 // While a function is being worked out its entry has no bound, which is just what a call back to it must see.
-const StackNeed& CallGraph::stack(Address entry) {
+const StackNeed& CallGraph::uninterrupted_stack(Address entry) {
   const auto [place, is_new] = stacks_.try_emplace(entry);
   if (!is_new) return place->second;
   const Nesting nesting(nesting_);
@@ -58,9 +88,9 @@ StackNeed CallGraph::derive_stack(Address entry) {
   // XMOS's compiler starts a child on the master's own sp, and lets the child move itself out of the way.
   std::vector<Call> calls = own.calls;
   for (const Spawn& spawn : own.spawns) {
-    if (spawn.depth && spawn.depth == own.steps.at(spawn.site).depth() && stack(spawn.entry).words) {
+    const bool shares_sp = spawn.depth && spawn.depth == own.steps.at(spawn.site).depth();
+    if (shares_sp && uninterrupted_stack(spawn.entry).words)
       calls.push_back({spawn.site, spawn.entry, spawn.depth});
-    }
   }
 
   StackNeed need{.words = own.own_words, .frame = own.own_words};
@@ -68,190 +98,154 @@ StackNeed CallGraph::derive_stack(Address entry) {
     if (!call.depth) continue;
     const auto targets = callees(call);
     if (!targets) return {.reason = Reason::unknown_call, .site = call.site};
-    for (const Address callee : *targets) {
-      const std::optional<Word> inner = stack(callee).words;
-      const Word frame = saturated(*call.depth);
-      if (!inner) return {std::nullopt, Reason::callee, frame, call.site, callee};
-      const Word words = saturated(std::int64_t{*call.depth} + *inner);
-      if (words > *need.words) need = {words, Reason::callee, frame, call.site, callee};
-    }
+    if (targets->empty()) continue;
+    const Address callee = deepest(*targets);
+    const std::optional<Word> inner = uninterrupted_stack(callee).words;
+    const Word frame = saturated(*call.depth);
+    if (!inner) return {std::nullopt, Reason::callee, frame, call.site, callee};
+    const Word words = saturated(std::int64_t{*call.depth} + *inner);
+    if (words > *need.words) need = {words, Reason::callee, frame, call.site, callee};
   }
   return need;
 }
 
-// Follows what a routine holds along its paths. Each instruction is looked at once, with the most that any
-// path before it held, so a loop counts as one turn.
-class CallGraph::ResourceWalk {
- public:
-  ResourceWalk(CallGraph& graph, const Routine& routine) : graph_(graph), routine_(routine) {
-    for (const Call& call : routine.calls) calls_[call.site] = &call;
-    for (const Spawn& spawn : routine.spawns) spawns_[spawn.site] = &spawn;
-    usage_.peak[raw(Resource::threads)] = 1;
+// The first that has no bound, if there is one.
+Address CallGraph::deepest(std::span<const Address> functions) {
+  if (functions.size() == 1) return functions.front();
+  if (const auto known = deepest_.find(functions.data()); known != deepest_.end()) return known->second;
+  Address found = functions.front();
+  for (const Address function : functions) {
+    const std::optional<Word> words = uninterrupted_stack(function).words;
+    if (!words || words > uninterrupted_stack(found).words) found = function;
+    if (!words) break;
   }
+  return deepest_[functions.data()] = found;
+}
 
-  Usage walk() {
-    std::map<Address, std::vector<Held>> pending{{routine_.entry, {}}};
-    std::set<Address> seen;
-    while (!pending.empty()) {
-      auto node = pending.extract(pending.begin());
-      seen.insert(node.key());
-      const Step& step = routine_.steps.at(node.key());
-      held_ = std::move(node.mapped());
-      execute(node.key(), step);
-      if (step.successors.empty()) leave(node.key(), step);
-      for (const Address next : step.successors) {
-        if (!seen.contains(next) && pending[next].size() < held_.size()) pending[next] = held_;
-      }
+// Interrupts
+
+const std::vector<Address>& CallGraph::handlers() {
+  if (!handlers_) handlers_ = find_interrupt_handlers(code_);
+  return *handlers_;
+}
+
+// They stay enabled when the function that enables them returns, so its callers count too. A declared figure
+// speaks only for the function's own calls, and hides nothing from them.
+bool CallGraph::may_enable_interrupts(Address entry) {
+  using Functions = std::span<const Address>;
+  const auto single = [&](Address function) { return Functions(&routine(function).entry, 1); };
+  std::multimap<List, List> callers;
+  std::vector<List> enabling;
+  std::vector<Functions> pending;
+  const auto reach = [&](Functions callee, List caller) {
+    if (callee.empty()) return;
+    if (callee.size() == 1) callee = single(callee.front());
+    const auto [place, is_new] = enables_interrupts_.try_emplace(callee.data(), false);
+    if (is_new) pending.push_back(callee);
+    if (caller == nullptr) return;
+    callers.emplace(callee.data(), caller);
+    if (place->second) enabling.push_back(caller);
+  };
+
+  for (reach(single(entry), nullptr); !pending.empty();) {
+    const Functions next = pending.back();
+    pending.pop_back();
+    if (next.size() > 1) {
+      for (const Address function : next) reach(single(function), next.data());
+      continue;
     }
-    return std::move(usage_);
+    const Routine& own = routine(next.front());
+    for (const Call& call : own.calls) reach(callees(call).value_or(Functions{}), next.data());
+    const auto enables = [](const auto& step) { return enables_interrupts(step.second.instruction); };
+    if (std::ranges::any_of(own.steps, enables)) enabling.push_back(next.data());
   }
 
- private:
-  void execute(Address pc, const Step& step) {
-    const Instruction& i = step.instruction;
-    const Known first = step.reg[i.reg[0]];
-    if (const auto call = calls_.find(pc); call != calls_.end()) return make_call(*call->second);
-    if (const auto spawn = spawns_.find(pc); spawn != spawns_.end()) return start_thread(*spawn->second);
-    switch (i.op) {
-      case Op::getr: return take(pc, i.imm);
-      case Op::getst: return take(pc, synchronised_thread);
-      case Op::mjoin: return join();
-      case Op::freer:
-        return give_back(first.is(Known::Kind::resource) ? std::optional(first.value) : std::nullopt);
-      default: return;
-    }
+  while (!enabling.empty()) {
+    const List next = enabling.back();
+    enabling.pop_back();
+    if (std::exchange(enables_interrupts_.at(next), true)) continue;
+    for (auto [caller, end] = callers.equal_range(next); caller != end; ++caller)
+      enabling.push_back(caller->second);
   }
+  return enables_interrupts_.at(single(entry).data());
+}
 
-  void take(Address pc, Word type) {
-    Held taken{.type = type, .site = pc, .is_thread = type == thread_type || type == synchronised_thread};
-    taken.counts[raw(Resource::threads)] = taken.is_thread;
-    taken.counts[raw(Resource::timers)] = type == timer_type;
-    taken.counts[raw(Resource::channel_ends)] = type == channel_end_type;
-    if (held_.size() < max_held) held_.push_back(taken);
-    measure();
-  }
+// Threads, timers and channel ends
 
-  // The code belongs to the thread that was taken last or, if threads are taken first and set up after, to
-  // the earliest that has none.
-  void start_thread(const Spawn& spawn) {
-    const auto has_no_code = [](const Held& held) { return held.is_thread && !held.function; };
-    const auto last =
-        std::find_if(held_.rbegin(), held_.rend(), [](const Held& held) { return held.is_thread; });
-    if (last == held_.rend()) return;
-    const auto earliest = std::ranges::find_if(held_, has_no_code);
-    Held& thread = spawn.is_link || earliest == held_.end() ? *last : *earliest;
-    if (!spawn.is_link || thread.function) thread.function = more_telling(thread.function, spawn.entry);
-    for (const Resource resource : counted) {
-      Word& count = thread.counts[raw(resource)];
-      count = std::max(count, graph_.peak(spawn.entry, resource).value_or(0));
-    }
-    measure();
-  }
-
-  // Of a thread's pc and lr, one is its job and the other a stub that starts or ends it.
-  Address more_telling(std::optional<Address> first, Address second) {
-    return first && graph_.routine(*first).steps.size() >= graph_.routine(second).steps.size() ? *first
-                                                                                               : second;
-  }
-
-  // A join ends the threads of the latest synchroniser.
-  void join() {
-    const auto sync = std::find_if(held_.rbegin(), held_.rend(),
-                                   [](const Held& held) { return held.type == synchroniser_type; });
-    held_.erase(std::remove_if(sync.base(), held_.end(),
-                               [](const Held& held) { return held.type == synchronised_thread; }),
-                held_.end());
-  }
-
-  // An id that has been through memory has no known type, and is taken for the latest one.
-  void give_back(std::optional<Word> type) {
-    const auto match = std::find_if(held_.rbegin(), held_.rend(), [&](const Held& held) {
-      return type ? held.type == *type : !held.is_thread;
-    });
-    if (match != held_.rend()) {
-      held_.erase(std::next(match).base());
-    } else if (usage_.frees < max_held) {
-      ++usage_.frees;
-    }
-  }
-
-  void make_call(const Call& call) {
-    const Usage* effect = nullptr;
-    Address keeper{};
-    for (const Address callee : graph_.callees(call).value_or(std::vector<Address>{})) {
-      measure(&call, callee);
-      const Usage& inner = graph_.usage(callee);
-      if (effect == nullptr || inner.kept.size() > effect->kept.size()) {
-        effect = &inner;
-        keeper = callee;
-      }
-    }
-    if (effect == nullptr) return;
-    for (unsigned n = effect->frees; n > 0; --n) give_back(std::nullopt);
-    for (const Held& kept : effect->kept) {
-      // A function keeps no more than its peak, which the source may have declared to be lower.
-      Counts counts = kept.counts;
-      for (const Resource resource : counted)
-        counts[raw(resource)] = std::min(counts[raw(resource)], graph_.peak(keeper, resource).value_or(0));
-      if (held_.size() < max_held) held_.push_back({kept.type, call.site, keeper, counts});
-    }
-  }
-
-  void measure(const Call* call = nullptr, Address callee = {}) {
-    for (const Resource resource : counted) {
-      const unsigned index = raw(resource);
-      const Word own =
-          call != nullptr ? graph_.peak(callee, resource).value_or(0) : resource == Resource::threads;
-      std::int64_t total = own;
-      for (const Held& held : held_) total += held.counts[index];
-      if (saturated(total) <= usage_.peak[index]) continue;
-
-      usage_.peak[index] = saturated(total);
-      std::vector<Use>& uses = usage_.uses[index] = {};
-      for (const Held& held : held_) {
-        if (held.counts[index] > 0)
-          uses.push_back({held.site, held.function, held.is_thread, held.counts[index]});
-      }
-      if (call != nullptr && own > 0) uses.push_back({call->site, callee, false, own});
-    }
-  }
-
-  // A thread that is not joined ends when it likes, so it is not counted against the caller.
-  void leave(Address pc, const Step& step) {
-    if (step.instruction.op != Op::retsp && !calls_.contains(pc)) return;
-    std::erase_if(held_, [](const Held& held) { return held.is_thread; });
-    if (held_.size() > usage_.kept.size()) usage_.kept = held_;
-  }
-
-  static constexpr Word synchronised_thread = ~Word{0};  // no `getr` has this type
-
-  CallGraph& graph_;
-  const Routine& routine_;
-  std::map<Address, const Call*> calls_;
-  std::map<Address, const Spawn*> spawns_;
-  std::vector<Held> held_;
-  Usage usage_;
-};
-
-const CallGraph::Usage& CallGraph::usage(Address entry) {
+// The callees come first, so that the walk, whose frame is large, does not nest.
+const Usage& CallGraph::usage(Address entry) {
   const auto [place, is_new] = usages_.try_emplace(entry);
+  Counted& own = place->second;
   const Nesting nesting(nesting_);
-  if (is_new && !nesting.too_deep()) place->second = ResourceWalk(*this, routine(entry)).walk();
-  return place->second;
+  if (!is_new || nesting.too_deep()) return own.usage;
+
+  own.level = nesting_;
+  const Routine& code = routine(entry);
+  for (const Spawn& spawn : code.spawns) usage(spawn.entry);
+  for (const Call& call : code.calls) {
+    for (const Address callee : telling_callees(call)) note_cycle(own, callee);
+  }
+  walk_resources(*this, code, own.usage);
+  own.level = 0;
+  return own.usage;
 }
 
-std::optional<Word> CallGraph::peak(Address entry, Resource resource) {
-  if (resource == Resource::stack_words) return stack(entry).words;
-  if (!hints_.declares(entry, resource)) return usage(entry).peak[raw(resource)];
-  const Nesting nesting(nesting_);
-  if (nesting.too_deep() || !being_declared_.emplace(entry, resource).second) return 0;
-  const std::optional<Word> figure = hints_.declared(entry, resource);
-  being_declared_.erase({entry, resource});
-  return figure.value_or(0);
+void CallGraph::note_cycle(Counted& caller, Address callee) {
+  usage(callee);
+  const auto head = unfinished_in(callee);
+  const unsigned level = caller.head ? usages_.at(*caller.head).level : caller.level;
+  if (head && usages_.at(*head).level < level) caller.head = head;
 }
 
-const std::vector<CallGraph::Use>& CallGraph::uses(Address entry, Resource resource) {
-  return usage(entry).uses[raw(resource)];
+std::optional<Address> CallGraph::unfinished_in(Address entry) const {
+  std::optional<Address> function = entry;
+  while (function && usages_.at(*function).level == 0) function = usages_.at(*function).head;
+  return function;
+}
+
+std::optional<Address> CallGraph::repeats_at(Address entry, Resource resource) {
+  if (hints_.declares(entry, resource)) return std::nullopt;
+  const auto site = usage(entry).repeats_at[resource];
+  const auto head = usages_.at(entry).head;
+  return site || !head ? site : usages_.at(*head).usage.repeats_at[resource];
+}
+
+// A target that calls through the same list goes on from where this left off.
+std::vector<Address> CallGraph::telling_callees(const Call& call) {
+  const auto targets = callees(call).value_or(std::span<const Address>{});
+  if (targets.size() <= 1) return {targets.begin(), targets.end()};
+
+  Shortlist& shortlist = shortlists_[targets.data()];
+  const bool is_outermost = !shortlist.entered;
+  while (shortlist.next < targets.size()) {
+    const Address target = targets[shortlist.next++];
+    if (is_outermost) shortlist.entered = target;
+    usage(target);
+    score(shortlist, target);
+  }
+  if (is_outermost) shortlist.entered.reset();
+
+  std::vector<Address> chosen{targets.front()};
+  if (shortlist.entered) chosen.push_back(*shortlist.entered);
+  for (const auto& [points, target] : shortlist.best) {
+    if (points > 0 && std::ranges::count(chosen, target) == 0) chosen.push_back(target);
+  }
+  return chosen;
+}
+
+void CallGraph::score(Shortlist& shortlist, Address target) {
+  auto best = shortlist.best.begin();
+  const auto award = [&](Word points) {
+    if (points > best->first) *best = {points, target};
+    ++best;
+  };
+  for (const Resource resource : counted_resources) {
+    award(peak(target, resource).value_or(0));
+    award(repeats_at(target, resource).has_value());
+  }
+  award(usage(target).kept.size());
+  const auto head = unfinished_in(target);
+  award(head ? max_nesting + 1 - usages_.at(*head).level : 0);
 }
 
 }  // namespace isa

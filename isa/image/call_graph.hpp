@@ -1,21 +1,19 @@
 // How much stack and how many threads, timers and channel ends a function needs, callees included.
 //
 // A call takes the maximum over the callees, and a `par` the sum over its threads. For the stack the sum
-// needs no rule of its own: the children's stacks are part of the parent's frame. The other resources are
-// followed from the instruction that takes them to the one that gives them back.
+// needs no rule of its own: the children's stacks are part of the parent's frame. An interrupt may come at
+// the deepest point, so a function that enables them also needs room for the largest handler.
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
-#include "isa/image/routine.hpp"
+#include "isa/image/resource_walk.hpp"
 
 namespace isa {
-
-enum class Resource : std::uint8_t { stack_words, threads, timers, channel_ends };
 
 // What the instructions cannot tell. Answering may involve further questions to the graph.
 class Hints {
@@ -26,8 +24,9 @@ class Hints {
   virtual bool declares(Address /*entry*/, Resource /*resource*/) { return false; }
   virtual std::optional<Word> declared(Address /*entry*/, Resource /*resource*/) { return std::nullopt; }
 
-  // Everything that an indirect call might call, if that is known.
-  virtual std::optional<std::vector<Address>> targets(Address /*site*/) { return std::nullopt; }
+  // Everything that an indirect call might call; null if that is not known. Calls that share one list cost
+  // the graph no more than one of them does.
+  virtual const std::vector<Address>* targets(Address /*site*/) { return nullptr; }
 };
 
 struct StackNeed {
@@ -38,6 +37,7 @@ struct StackNeed {
     grows,         // no bound: sp moves by an unknown amount at `site`
     unknown_call,  // no bound: nothing is known of the targets of the call at `site`
     too_deep,      // no bound: calls nest deeper than `CallGraph::max_nesting`
+    interrupt,     // no bound: `handler` has none
   };
 
   std::optional<Word> words;
@@ -45,6 +45,7 @@ struct StackNeed {
   Word frame = 0;  // the function's own part of `words`
   Address site{};
   Address callee{};
+  std::optional<Address> handler;  // of an interrupt, if `words` has room for one
 };
 
 class CallGraph {
@@ -56,46 +57,48 @@ class CallGraph {
       : code_(code), hints_(hints), start_(start) {}
 
   const Routine& routine(Address entry);
-  const StackNeed& stack(Address entry);
+  StackNeed stack(Address entry);
 
-  // The peak use of anything. Only the stack can have no bound: recursion adds nothing to the others.
+  // The peak use of anything. Only the stack can have no bound: for the others, see `repeats_at`.
   std::optional<Word> peak(Address entry, Resource resource);
 
-  // What makes up the peak of threads, timers or channel ends.
-  struct Use {
-    Address site{};
-    std::optional<Address> function;  // called or started there; if none, the instruction takes one itself
-    bool is_thread = false;
-    Word count = 0;
-  };
-  const std::vector<Use>& uses(Address entry, Resource resource);
+  // Of threads, timers and channel ends, by the instructions alone.
+  const Usage& usage(Address entry);
+  // Where a loop or a recursion may take more than the peak says.
+  std::optional<Address> repeats_at(Address entry, Resource resource);
+  // The outermost function that this one leads back to, among those whose usage is still being worked out.
+  std::optional<Address> unfinished_in(Address entry) const;
 
   // The functions that a call may reach; nothing if that is not known.
-  std::optional<std::vector<Address>> callees(const Call& call);
+  std::optional<std::span<const Address>> callees(const Call& call);
+  // A few of those, among which are the ones that use the most of each resource.
+  std::vector<Address> telling_callees(const Call& call);
 
  private:
-  using Counts = std::array<Word, 4>;  // by Resource
+  using List = const Address*;  // a list of targets goes by its first element
 
-  // Something that has been taken and not yet given back.
-  struct Held {
-    Word type = 0;  // as `getr` takes it
-    Address site{};
-    std::optional<Address> function;
-    Counts counts{};
-    bool is_thread = false;
+  struct Counted {
+    Usage usage;
+    unsigned level = 0;           // of nesting, while it is being worked out
+    std::optional<Address> head;  // the function by which its cycle was entered, whose peak is complete
   };
 
-  struct Usage {
-    Counts peak{};
-    std::array<std::vector<Use>, 4> uses;
-    std::vector<Held> kept;  // still held when the function returns
-    unsigned frees = 0;      // how many of its caller's resources it gives back
+  // The best of a list's targets so far, by each of several scores.
+  struct Shortlist {
+    std::size_t next = 0;
+    std::array<std::pair<Word, Address>, 8> best{};
+    std::optional<Address> entered;  // the outermost target that is being worked out
   };
 
-  class ResourceWalk;
-
+  const StackNeed& uninterrupted_stack(Address entry);
   StackNeed derive_stack(Address entry);
-  const Usage& usage(Address entry);
+  Address deepest(std::span<const Address> functions);
+
+  const std::vector<Address>& handlers();
+  bool may_enable_interrupts(Address entry);
+
+  void note_cycle(Counted& caller, Address callee);
+  void score(Shortlist& shortlist, Address target);
 
   const MachineCode& code_;
   Hints& hints_;
@@ -103,8 +106,13 @@ class CallGraph {
   unsigned nesting_ = 0;
   std::map<Address, Routine> routines_;
   std::map<Address, StackNeed> stacks_;
-  std::map<Address, Usage> usages_;
+  std::map<List, Address> deepest_;
+  std::map<Address, Counted> usages_;
+  std::map<List, Shortlist> shortlists_;
   std::set<std::pair<Address, Resource>> being_declared_;
+
+  std::optional<std::vector<Address>> handlers_;
+  std::map<List, bool> enables_interrupts_;  // a single function is the list that its routine's entry makes
 };
 
 }  // namespace isa

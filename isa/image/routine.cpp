@@ -269,8 +269,8 @@ class Walker {
       const Op use = code_.instruction_at(pc + i.size).op;
       if (taken > routine_.entry && taken < end_ && use != Op::tinitpc && use != Op::tinitlr) label = taken;
     }
-    if (label && code_.is_code(*label) && labels_.insert(*label).second && dispatch_)
-      reach(*label, *dispatch_);
+    if (!label || !code_.is_code(*label) || (options_.is_handler && options_.is_handler(*label))) return;
+    if (labels_.insert(*label).second && dispatch_) reach(*label, *dispatch_);
   }
 
   void note_dispatch(Address pc, const Step& step, const Step& after) {
@@ -298,9 +298,8 @@ class Walker {
     const Instruction& i = step.instruction;
     const std::int64_t depth = *step.depth();
     if (row(i.op).stack == StackEffect::enter || row(i.op).stack == StackEffect::extend) return depth + i.imm;
-    const bool accesses = i.op == Op::stwsp || i.op == Op::stdsp || i.op == Op::kentsp;
-    const bool lowest = i.imm == 0 || i.op == Op::kentsp;
-    return depth + ((accesses && lowest) || (i.op == Op::ldawsp && lowest && is_variable_address(pc, step)));
+    const bool stores = i.op == Op::stwsp || i.op == Op::stdsp;
+    return depth + (i.imm == 0 && (stores || (i.op == Op::ldawsp && is_variable_address(pc, step))));
   }
 
   // `ldaw r, sp[0]` is the address of a variable, unless it only copies sp for a frame pointer or a thread. A

@@ -78,6 +78,8 @@ struct Routine {
 struct WalkOptions {
   // A branch to code for which this holds is taken for a call, and not followed.
   std::function<bool(Address)> stands_apart;
+  // A vector for which this holds belongs to an interrupt, and so is no part of the routine that sets it.
+  std::function<bool(Address)> is_handler;
   // For start-up code: a `set sp` to a value from elsewhere begins the stack, and does not leave it.
   bool sets_up_stack = false;
 };

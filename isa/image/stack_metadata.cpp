@@ -7,7 +7,7 @@
 namespace isa {
 namespace {
 
-constexpr Word version = 1;
+constexpr Word version = 2;
 
 template <typename Number>
 void write_optional(ByteWriter& out, std::optional<Number> number) {
@@ -27,6 +27,10 @@ const StackMetadata::Function* StackMetadata::function(Address entry) const {
   return found != functions.end() && found->entry == entry ? &*found : nullptr;
 }
 
+bool StackMetadata::foresees(const IndirectCall& call, Address target) const {
+  return std::ranges::binary_search(target_lists[call.targets], target);
+}
+
 Bytes serialise(const StackMetadata& metadata) {
   ByteWriter out;
   out.uleb(version);
@@ -41,12 +45,16 @@ Bytes serialise(const StackMetadata& metadata) {
     write_optional(out, function.deepest_callee);
     out.uleb(function.frame);
   }
+  out.uleb(metadata.target_lists.size());
+  for (const std::vector<Address>& targets : metadata.target_lists) {
+    out.uleb(targets.size());
+    for (const Address target : targets) out.uleb(raw(target));
+  }
   out.uleb(metadata.indirect_calls.size());
   for (const StackMetadata::IndirectCall& call : metadata.indirect_calls) {
     out.uleb(raw(call.site));
     out.counted(call.group);
-    out.uleb(call.targets.size());
-    for (const Address target : call.targets) out.uleb(raw(target));
+    out.uleb(call.targets);
   }
   out.uleb(metadata.children.size());
   for (const StackMetadata::Child& child : metadata.children) {
@@ -68,9 +76,12 @@ StackMetadata parse_stack_metadata(std::span<const std::uint8_t> bytes, const st
                                   in.counted(), in.word(), read_optional<Address>(in), in.word()});
   }
   for (Word n = in.count(); n > 0; --n) {
-    StackMetadata::IndirectCall call{Address{in.word()}, in.counted()};
-    for (Word targets = in.count(); targets > 0; --targets) call.targets.push_back(Address{in.word()});
-    metadata.indirect_calls.push_back(std::move(call));
+    std::vector<Address>& targets = metadata.target_lists.emplace_back();
+    for (Word left = in.count(); left > 0; --left) targets.push_back(Address{in.word()});
+  }
+  for (Word n = in.count(); n > 0; --n) {
+    metadata.indirect_calls.push_back({Address{in.word()}, in.counted(), in.word()});
+    in.require(metadata.indirect_calls.back().targets < metadata.target_lists.size());
   }
   for (Word n = in.count(); n > 0; --n) {
     metadata.children.push_back({Address{in.word()}, Address{in.word()}, Address{in.word()}, in.word()});

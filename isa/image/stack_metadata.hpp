@@ -32,8 +32,8 @@ struct StackMetadata {
 
   struct IndirectCall {
     Address site{};
-    std::string group;             // the `fptrgroup` that narrowed it, if any
-    std::vector<Address> targets;  // sorted
+    std::string group;  // the `fptrgroup` that narrowed it, if any
+    Word targets = 0;   // an index into `target_lists`
     bool operator==(const IndirectCall&) const = default;
   };
 
@@ -46,7 +46,8 @@ struct StackMetadata {
     bool operator==(const Child&) const = default;
   };
 
-  std::vector<Function> functions;  // by entry
+  std::vector<Function> functions;                 // by entry
+  std::vector<std::vector<Address>> target_lists;  // each sorted
   std::vector<IndirectCall> indirect_calls;
   std::vector<Child> children;
 
@@ -54,6 +55,7 @@ struct StackMetadata {
   std::optional<Word> main_stack_words;
 
   const Function* function(Address entry) const;
+  bool foresees(const IndirectCall& call, Address target) const;
   bool operator==(const StackMetadata&) const = default;
 };
 

@@ -96,7 +96,7 @@ void backtrace(Command& c) {
   for (Focus focus{c.state.focus.tile, c.state.focus.thread}; focus.frame < frames.size(); ++focus.frame) {
     if (focus.frame == limit) return c.say("({} more; `backtrace N` shows N)", frames.size() - limit);
     const Frame& frame = frames[focus.frame];
-    c.say("#{:<2} {}, {}", focus.frame, frame_text(c, focus, frame), count_of_words(frame.words()));
+    c.say("#{:<2} {}, {}", focus.frame, frame_text(c, focus, frame), isa::count_of(frame.words(), "word"));
     const std::string function = c.program().function_name(frame.pc);
     if (function == "main" || function.starts_with("main__tile")) break;
   }

@@ -4,6 +4,7 @@
 
 #include "isa/error.hpp"
 #include "isa/image/pins.hpp"
+#include "isa/text.hpp"
 #include "sim/core/decoded.hpp"
 #include "sim/debug/commands.hpp"
 #include "sim/observe/waiting.hpp"
@@ -166,7 +167,7 @@ void show_stacks(Command& c) {
     const Address sp = is_occupied ? c.tile().thread(stack->thread).sp() : stack->sp;
     const bool names_thread = is_occupied && stack->kind == Stack::Kind::declared;
     c.say("{:#x} down to {:#x}  {}: {} of {} in use{}", raw(stack->top), raw(floor), stack->title(),
-          stack->words_down_to(sp + 4), count_of_words(stack->words_down_to(floor)),
+          stack->words_down_to(sp + 4), isa::count_of(stack->words_down_to(floor), "word"),
           names_thread ? fmt::format(", by thread {}", stack->thread) : "");
   }
   if (map.heap.begin < map.heap.end)

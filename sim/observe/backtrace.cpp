@@ -210,16 +210,12 @@ std::string backtrace_text(const Program& program, const Backtrace& frames) {
                             source ? ", " + place_text(*source) : "");
     }
     text += fmt::format("    #{} {:{}}  {:{}}  {}", i, frame.function, name_width, program.place(frame.pc),
-                        place_width, count_of_words(frame.words));
+                        place_width, isa::count_of(frame.words, "word"));
     if (frame.repeats > 1) text += fmt::format("  x {} (recursion)", frame.repeats);
     text += fmt::format("{}{}\n", inlined, remark(frame));
   }
   if (frames.size() == Unwinder::max_frames) text += "    ... older frames are not shown\n";
   return text;
-}
-
-std::string count_of_words(std::uint64_t words) {
-  return fmt::format("{} word{}", words, words == 1 ? "" : "s");
 }
 
 }  // namespace sim

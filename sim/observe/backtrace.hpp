@@ -67,6 +67,4 @@ std::vector<FoldedFrame> fold(const Program& program, const Backtrace& frames,
 // One indented line a frame.
 std::string backtrace_text(const Program& program, const Backtrace& frames);
 
-std::string count_of_words(std::uint64_t words);  // "1 word", "2 words"
-
 }  // namespace sim

@@ -64,7 +64,9 @@ std::string cause(const TileView& tile, const Trap& trap) {
       return fmt::format("{} uses the address {:#x}, which {}", instruction, trap.data,
                          what_is_wrong_with(tile.memory(), address));
     case Exception::arithmetic: return instruction + " divides by zero, or its quotient does not fit";
-    case Exception::ecall: return instruction + " is a run-time check, and it failed";
+    case Exception::ecall:
+      if (tile.program().function_name(pc) == "abort") return "the program called `abort`";
+      return instruction + " is a run-time check, and it failed";
     default:
       return trap.type == 0 ? "the program called `_DoException` itself" : "it was raised by " + instruction;
   }

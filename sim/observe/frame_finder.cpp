@@ -65,7 +65,9 @@ bool FrameFinder::starts_function(const isa::ElfSymbol& label) const {
   if (!called_) {
     called_.emplace();
     code().for_each_instruction([&](Address pc, const Instruction& i) {
-      if (isa::row(i.op).flow == Flow::call) called_->insert(isa::offset_target(pc, i));
+      const bool starts_thread =
+          i.op == isa::Op::ldap && code().instruction_at(pc + i.size).op == isa::Op::tinitpc;
+      if (isa::row(i.op).flow == Flow::call || starts_thread) called_->insert(isa::offset_target(pc, i));
     });
   }
   return called_->contains(label.address());

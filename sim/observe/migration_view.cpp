@@ -6,6 +6,7 @@
 #include <map>
 
 #include "isa/image/migration_map.hpp"
+#include "isa/text.hpp"
 
 namespace sim {
 namespace {
@@ -139,9 +140,9 @@ std::string migration_text(const TileView& tile, const Event& rewrite) {
     return fmt::format("{:{}}  {:#010x}", c.place, place_width, c.value);
   };
   std::string text = fmt::format(
-      "{} thread {}, cycle {}: {} from {} to {}, {} frame{}\n{}\n", tile.name(), rewrite.thread,
-      raw(rewrite.cycle), is_migration(rewrite) ? "migration" : "rewrite on return", old.abi.name,
-      moved.abi.name, frames.size(), frames.size() == 1 ? "" : "s", line("", old.abi.name, moved.abi.name));
+      "{} thread {}, cycle {}: {} from {} to {}, {}\n{}\n", tile.name(), rewrite.thread, raw(rewrite.cycle),
+      is_migration(rewrite) ? "migration" : "rewrite on return", old.abi.name, moved.abi.name,
+      isa::count_of(frames.size(), "frame"), line("", old.abi.name, moved.abi.name));
   for (std::size_t number = 0; number < frames.size(); ++number) {
     const ShownFrame& frame = frames[number];
     const auto extent = [&](Address sp, unsigned side) {

@@ -107,6 +107,23 @@ std::optional<std::pair<Address, Promise>> oldest_promise(const Program& program
   return oldest;
 }
 
+// A call through a pointer that went where the mapper did not think it could.
+std::optional<std::string> unforeseen_call(const Program& program, const Backtrace& frames) {
+  const isa::StackMetadata& metadata = program.stack_metadata();
+  for (std::size_t n = 1; n < frames.size() && frames[n].arrival == Frame::Arrival::call; ++n) {
+    const Address pc = frames[n].pc;
+    const auto call = std::ranges::find_if(
+        metadata.indirect_calls, [&](const auto& one) { return one.site <= pc && pc < one.site + 2; });
+    const auto callee = program.function_start(frames[n - 1].pc);
+    if (call == metadata.indirect_calls.end() || !callee || metadata.foresees(*call, *callee)) continue;
+    return fmt::format("the mapper, which did not expect {} to call {} through a pointer; put both in {}",
+                       program.describe(pc), program.function_name(*callee),
+                       call->group.empty() ? "one `fptrgroup`"
+                                           : fmt::format("`fptrgroup(\"{}\")`", isa::printable(call->group)));
+  }
+  return std::nullopt;
+}
+
 // For a stack that ends where another begins.
 std::string explain_carving(const Program& program, const Stack& stack, const Stack::Limit& limit,
                             const Overflow& overflow) {
@@ -128,6 +145,8 @@ std::string explain_carving(const Program& program, const Stack& stack, const St
                          program.function_name(function));
     }
   }
+  if (const auto call = stack.array ? std::nullopt : unforeseen_call(program, overflow.frames))
+    return fmt::format("{} comes from {}; at least {} are needed", overflow.reserved, *call, overflow.needed);
   const std::string within = stack.array ? fmt::format(" in `{}`", isa::printable(stack.array->name)) : "";
   const std::string end = limit.cause == Cause::host ? fmt::format("the sp of {}", limit.other->title())
                                                      : fmt::format("where {} begins", limit.other->title());
@@ -180,10 +199,9 @@ Overflow explain_overflow(const StackChecker& checker, const TileView& tile, con
 
   overflow.needed = std::max(words, foresee_depth(tile, stack.thread, stack.top, limit.floor));
   const Word excess = words - overflow.reserved;
-  overflow.what =
-      fmt::format("{} needs {} more word{} than the {} reserved for {}", program.describe(overflow.pc),
-                  excess, excess == 1 ? "" : "s", overflow.reserved,
-                  stack.kind == Stack::Kind::home ? "this thread" : stack.title());
+  overflow.what = fmt::format("{} needs {} than the {} reserved for {}", program.describe(overflow.pc),
+                              isa::count_of(excess, "more word"), overflow.reserved,
+                              stack.kind == Stack::Kind::home ? "this thread" : stack.title());
 
   victim.address = std::min(limit.floor - 4, stack.top);
   const Stack* owner = limit.other ? limit.other : checker.stacks().find(victim.address);
@@ -204,7 +222,7 @@ Overflow explain_heap_growth(const StackChecker& checker, const TileView& tile, 
   overflow.used = overflow.needed = stack.words_down_to(stack.sp + 4);
   overflow.victim.address = stack.sp + 4;
   overflow.what = fmt::format("{} grows the heap into {} of a stack", tile.program().describe(overflow.pc),
-                              count_of_words(overflow.used - overflow.reserved));
+                              isa::count_of(overflow.used - overflow.reserved, "word"));
   overflow.whose = "they belong to " + name_stack(overflow.victim, checker, tile, stack, notice, "hold");
   overflow.why =
       fmt::format("the C library did not know that this stack reaches {:#x}; at least {} are needed",

@@ -112,6 +112,14 @@ void StackChecker::start_thread(const Notice& notice) {
   own.entry = child.pc;
   if (!tile_.memory().contains(child.sp())) return;
 
+  if (Stack* declared = stacks_.declared_from(child.sp()); declared && declared->top == child.sp()) {
+    declared->thread = notice.thread;
+    declared->sp = child.sp();
+    declared->entry = child.pc;
+    own.current = declared;
+    return;
+  }
+
   Stack stack = new_stack(Kind::home, child.sp(), notice);
   stack.entry = child.pc;
   const auto starts_there = [&](const Stack& other) {

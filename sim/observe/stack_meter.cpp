@@ -143,7 +143,7 @@ void StackMeter::pass(const Notice& notice, Stack* stack) {
 void StackMeter::check_call(const Notice& notice) {
   const auto call = grouped_calls_.find(notice.pc);
   const Address target = tile_.thread(notice.thread).pc;
-  if (call != grouped_calls_.end() && !std::ranges::binary_search(call->second->targets, target)) {
+  if (call != grouped_calls_.end() && !tile_.program().stack_metadata().foresees(*call->second, target)) {
     stray_calls_.emplace(notice.pc, target);
   }
 }
@@ -160,7 +160,7 @@ std::vector<std::string> StackMeter::contradictions() const {
   for (const auto& [function, promised] : promises_) {
     if (promised.used == 0) continue;
     found.push_back(fmt::format("{} used {}, which contradicts {}", program.function_name(function),
-                                count_of_words(promised.used), promised.promise.origin));
+                                isa::count_of(promised.used, "word"), promised.promise.origin));
   }
   for (const auto& [site, target] : stray_calls_) {
     found.push_back(fmt::format("{} called {}, which contradicts `fptrgroup(\"{}\")`", program.describe(site),
@@ -172,7 +172,7 @@ std::vector<std::string> StackMeter::contradictions() const {
     if (use.peak <= use.reserved) continue;
     const bool is_harmless = !entry.overflowed;
     found.push_back(fmt::format("{} {} the {} reserved for it by {}{}", use.title,
-                                is_harmless ? "outgrew" : "overflowed", count_of_words(use.reserved),
+                                is_harmless ? "outgrew" : "overflowed", isa::count_of(use.reserved, "word"),
                                 use.peak - use.reserved, is_harmless ? ", into free RAM" : ""));
   }
   return found;

@@ -49,7 +49,7 @@ Analysis::Analysis(const Selection& selection, const Layout& layout, Values& val
   read_declarations();
   values.take_figures_from([this](Figure wanted) { return figure(wanted); });
 
-  // In a cycle of calls, a count is complete only for the function by which the cycle was entered.
+  // A cycle of calls is counted from the function by which it is first entered.
   for (const Resource resource : all_resources) graph_.peak(entry, resource);
 }
 
@@ -114,15 +114,16 @@ std::optional<Word> Analysis::declared(Address function, Resource resource) {
   return std::clamp<std::int64_t>(value->number, 0, INT32_MAX);
 }
 
-std::optional<std::vector<Address>> Analysis::targets(Address site) {
+const std::vector<Address>* Analysis::targets(Address site) {
   const Pointers::Reach& found = reach(site);
-  return found.empty_group.empty() ? std::optional(found.targets) : std::nullopt;
+  return found.empty_group.empty() ? &found.targets : nullptr;
 }
 
 std::set<Address> Analysis::functions() {
   std::vector<Address> pending{entry_};
   for (const auto& [address, function] : code_.functions) pending.push_back(address);
   std::set<Address> found;
+  std::set<const Address*> lists;
   while (!pending.empty()) {
     const Address next = pending.back();
     pending.pop_back();
@@ -130,8 +131,9 @@ std::set<Address> Analysis::functions() {
     const isa::Routine& routine = graph_.routine(next);
     for (const isa::Spawn& spawn : routine.spawns) pending.push_back(spawn.entry);
     for (const isa::Call& call : routine.calls) {
-      for (const Address callee : graph_.callees(call).value_or(std::vector<Address>{}))
-        pending.push_back(callee);
+      const auto callees = graph_.callees(call);
+      if (callees && lists.insert(callees->data()).second)
+        pending.insert(pending.end(), callees->begin(), callees->end());
     }
   }
   return found;
@@ -165,7 +167,7 @@ StackMetadata Analysis::metadata() {
   StackMetadata metadata{.main_stack_words = graph_.stack(entry_).words};
   std::set<Address> indirect_sites;
   for (const Address address : functions()) {
-    const isa::StackNeed& need = graph_.stack(address);
+    const isa::StackNeed need = graph_.stack(address);
     StackMetadata::Function function{.entry = address, .words = need.words, .frame = need.frame};
     if (need.reason == isa::StackNeed::Reason::callee) function.deepest_callee = need.callee;
     if (const Declaration* given = declaration(address, Resource::stack_words)) {
@@ -181,8 +183,12 @@ StackMetadata Analysis::metadata() {
       if (!call.target) indirect_sites.insert(call.site);
     }
   }
+  std::map<const Pointers::Reach*, Word> lists;
   for (const Address site : indirect_sites) {
-    metadata.indirect_calls.push_back({site, reach(site).group, reach(site).targets});
+    const Pointers::Reach& reached = reach(site);
+    const auto [list, is_new] = lists.try_emplace(&reached, lists.size());
+    if (is_new) metadata.target_lists.push_back(reached.targets);
+    metadata.indirect_calls.push_back({site, reached.group, list->second});
   }
   return metadata;
 }

@@ -41,7 +41,7 @@ class Analysis : private isa::Hints {
  private:
   bool declares(isa::Address function, isa::Resource resource) override;
   std::optional<isa::Word> declared(isa::Address function, isa::Resource resource) override;
-  std::optional<std::vector<isa::Address>> targets(isa::Address site) override;
+  const std::vector<isa::Address>* targets(isa::Address site) override;
 
   void read_declarations();
   void read_pragmas(std::string_view directive, isa::StackMetadata::Source source);

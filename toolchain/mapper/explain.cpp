@@ -29,10 +29,6 @@ std::string joined(std::vector<std::string> lines, std::string_view separator) {
 
 }  // namespace
 
-std::string count_of(std::uint64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 std::string Explainer::problems(const std::vector<Layout::Problem>& problems) {
   std::vector<std::string> messages;
   std::set<std::string> explained;
@@ -103,6 +99,10 @@ std::string Explainer::cause(Address function, const isa::StackNeed& need, std::
     case Reason::unknown_call:
       return fmt::format("{} calls through fptrgroup(\"{}\") at {}, and no function is in that group", name,
                          analysis_.reach(need.site).empty_group, where);
+    case Reason::interrupt:
+      next = need.handler;
+      return fmt::format("{} enables interrupts, and the handler {} would run on its stack", name,
+                         atlas_.name(*next));
     case Reason::too_deep:
       return fmt::format("{} is past the limit of {} nested calls", name, isa::CallGraph::max_nesting);
     default: break;
@@ -174,7 +174,7 @@ std::string Explainer::never_settles(Address function) {
     };
     for (const isa::Spawn& spawn : graph.routine(from).spawns) reach(spawn.entry, spawn.site, "starts");
     for (const isa::Call& call : graph.routine(from).calls) {
-      for (const Address to : graph.callees(call).value_or(std::vector<Address>{}))
+      for (const Address to : graph.callees(call).value_or(std::span<const Address>{}))
         reach(to, call.site, "calls");
     }
   }
@@ -201,7 +201,7 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
   std::set<Address> seen;
   isa::CallGraph& graph = analysis_.graph();
   while (!analysis_.declaration(function, resource) && seen.insert(function).second) {
-    const auto& parts = graph.uses(function, resource);
+    const auto& parts = graph.usage(function).uses[resource];
     if (parts.size() != 1 || !parts[0].function || parts[0].is_thread) break;
     function = *parts[0].function;
   }
@@ -213,7 +213,7 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
 
   std::string text;
   const unsigned own = resource == Resource::threads ? 1 : 0;
-  for (const isa::CallGraph::Use& use : graph.uses(function, resource)) {
+  for (const isa::Use& use : graph.usage(function).uses[resource]) {
     const std::string who = use.function ? fmt::format("{}, {} by {}", atlas_.name(*use.function),
                                                        use.is_thread ? "started" : "called", name)
                                          : name;
@@ -227,9 +227,14 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
 }
 
 std::string Explainer::deepest_path(Address function) {
+  const auto handler = analysis_.graph().stack(function).handler;
+  return calls_from(function) + (handler ? ", interrupted by " + calls_from(*handler) : "");
+}
+
+std::string Explainer::calls_from(Address function) {
   std::vector<std::string> steps;
   for (std::optional<Address> next = function; next;) {
-    const isa::StackNeed& need = analysis_.graph().stack(*next);
+    const isa::StackNeed need = analysis_.graph().stack(*next);
     const auto* given = analysis_.declaration(*next, Resource::stack_words);
     steps.push_back(fmt::format("{} {}{}", atlas_.name(*next), need.frame,
                                 given ? fmt::format(" (declared at {}:{})", given->file, given->line) : ""));

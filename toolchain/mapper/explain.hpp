@@ -8,8 +8,6 @@
 
 namespace toolchain::mapper {
 
-std::string count_of(std::uint64_t count, std::string_view thing);  // "1 word", "2 words"
-
 class Explainer {
  public:
   Explainer(const Selection& selection, Values& values, Analysis& analysis)
@@ -33,6 +31,7 @@ class Explainer {
   std::string about(const Gap& gap, const Item& item);
   std::string about_undefined(Ref symbol, const std::string& position) const;
   std::string cause(isa::Address function, const isa::StackNeed& need, std::optional<isa::Address>& next);
+  std::string calls_from(isa::Address function);
   std::string remedy(const std::vector<isa::Address>& path) const;
 
   const Selection& selection_;

@@ -101,15 +101,16 @@ Word Image::data_bytes() const { return image_end(layout_) - *layout_.base - cod
 
 std::array<Constraint, 4> Image::constraints() {
   const isa::Chip& chip = plan_.tile->chip;
-  const auto peak = [&](Resource resource) -> std::uint64_t {
-    return analysis_->graph().peak(analysis_->entry(), resource).value_or(0);
+  isa::CallGraph& graph = analysis_->graph();
+  const Address entry = analysis_->entry();
+  const auto count = [&](Resource resource, std::uint64_t available, std::uint64_t others = 0) {
+    return Constraint{resource, available, graph.peak(entry, resource).value_or(0) + others,
+                      graph.repeats_at(entry, resource)};
   };
-  return {{{Resource::threads, chip.threads, peak(Resource::threads)},
-           {Resource::timers, chip.timers, peak(Resource::timers)},
-           {Resource::channel_ends, chip.channel_ends,
-            peak(Resource::channel_ends) + plan_.channel_ends_to_other_tiles},
-           {Resource::stack_words, chip.ram_size,
-            4 * peak(Resource::stack_words) + code_bytes() + data_bytes()}}};
+  const std::uint64_t stack_bytes = std::uint64_t{4} * main_stack_words().value_or(0);
+  return {count(Resource::threads, chip.threads), count(Resource::timers, chip.timers),
+          count(Resource::channel_ends, chip.channel_ends, plan_.channel_ends_to_other_tiles),
+          Constraint{Resource::stack_words, chip.ram_size, stack_bytes + code_bytes() + data_bytes()}};
 }
 
 void Image::add_supplied_symbols(std::vector<OutputSymbol>& symbols) {

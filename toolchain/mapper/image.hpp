@@ -29,6 +29,7 @@ struct Constraint {
   isa::Resource resource{};
   std::uint64_t available = 0;
   std::uint64_t used = 0;
+  std::optional<isa::Address> repeats_at;  // where a loop may take more
 
   bool holds() const { return used <= available; }
 };

@@ -50,6 +50,13 @@ std::optional<FigureName> as_figure(std::string_view name) {
 
 std::string_view suffix_of(Resource resource) { return figure_suffixes[isa::raw(resource)].first; }
 
+std::optional<std::string_view> section_with_edge(std::string_view symbol_name) {
+  for (const std::string_view prefix : {"__start_", "__stop_"}) {
+    if (symbol_name.starts_with(prefix)) return symbol_name.substr(prefix.size());
+  }
+  return std::nullopt;
+}
+
 bool belongs_to(std::string_view section_name, std::string_view family) {
   return section_name.starts_with(family) &&
          (section_name.size() == family.size() || section_name[family.size()] == '.');

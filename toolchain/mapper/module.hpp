@@ -35,6 +35,9 @@ std::string_view suffix_of(isa::Resource resource);  // ".nstackwords"
 // Whether the section is `family` or one whose name goes on from it, as `.text.f` does from `.text`.
 bool belongs_to(std::string_view section_name, std::string_view family);
 
+// "commands", for `__start_commands` or `__stop_commands`.
+std::optional<std::string_view> section_with_edge(std::string_view symbol_name);
+
 // Calls the action with each expression of a fragment that decides its bytes.
 template <typename Action>
 void for_each_expression(const Fragment& fragment, Action action) {

@@ -130,41 +130,50 @@ void Pointers::read_records() {
 }
 
 // What flows into a group is only the calls of members that may have been inlined. They add targets, but
-// do not make the call any less one through the group.
-Pointers::Reach Pointers::follow(const Place& calls) const {
-  std::set<Address> targets;
-  std::set<std::string> groups;
-  bool only_groups = true;
-  Reach reach;
-
+// do not make the call any less one through the group. The trail stops at a place that is larger than asked.
+Pointers::Trail Pointers::follow(const Place& calls, std::size_t largest) {
+  Trail trail;
   std::set<std::pair<const Place*, bool>> seen;
   for (std::vector pending{std::pair(&calls, false)}; !pending.empty();) {
     const auto [next, in_group] = pending.back();
     pending.pop_back();
+    if (next != &calls && next->functions.size() + next->sources.size() > largest) {
+      trail.stops.emplace(next, in_group);
+      continue;
+    }
     const bool is_group = !next->group.empty();
-    if (is_group && !in_group) groups.insert(next->group);
-    if (is_group && !next->has_members) reach.empty_group = next->group;
-    only_groups &= next == &calls || next->is_calls || is_group || in_group;
-    targets.insert(next->functions.begin(), next->functions.end());
+    if (is_group && !in_group) trail.groups.insert(next->group);
+    if (is_group && !next->has_members) trail.empty_group = next->group;
+    trail.only_groups &= next == &calls || next->is_calls || is_group || in_group;
+    trail.targets.insert(next->functions.begin(), next->functions.end());
     for (const Place* source : next->sources) {
       if (seen.emplace(source, in_group || is_group).second)
         pending.emplace_back(source, in_group || is_group);
     }
   }
-
-  if (!only_groups) targets.insert(untraced_.begin(), untraced_.end());
-  if (only_groups && groups.size() == 1) reach.group = *groups.begin();
-  reach.targets = {targets.begin(), targets.end()};
-  return reach;
+  return trail;
 }
 
+Pointers::Reach Pointers::reach_from(const Place& calls) const {
+  Trail trail = follow(calls, SIZE_MAX);
+  if (!trail.only_groups) trail.targets.insert(untraced_.begin(), untraced_.end());
+  return {{trail.targets.begin(), trail.targets.end()},
+          trail.only_groups && trail.groups.size() == 1 ? *trail.groups.begin() : "",
+          trail.empty_group};
+}
+
+// Many functions may call through one table. Their trails up to it are short and alike, so only the first
+// of them need be followed to its end.
 const Pointers::Reach& Pointers::reach(Address site) {
+  constexpr std::size_t small_place = 16;
   const Located* caller = atlas_.symbol_before(site);
   const auto calls = caller == nullptr ? calls_.end() : calls_.find(caller->address());
   if (calls == calls_.end()) return everything_;
-  const auto [known, is_new] = reaches_.try_emplace(calls->first);
-  if (is_new) known->second = follow(calls->second);
-  return known->second;
+  const Reach*& known = reaches_[calls->first];
+  if (known != nullptr) return *known;
+  const auto [shared, is_new] = shared_reaches_.try_emplace(follow(calls->second, small_place));
+  if (is_new) shared->second = reach_from(calls->second);
+  return *(known = &shared->second);
 }
 
 }  // namespace toolchain::mapper

@@ -37,6 +37,7 @@ class Pointers {
 
   const std::set<isa::Address>& held_by_data() const { return held_by_data_; }
 
+  // Calls that lead to the same large table get the same object.
   const Reach& reach(isa::Address site);
 
  private:
@@ -47,13 +48,24 @@ class Pointers {
     bool has_members = false;  // in the source, even if the program uses none
     bool is_calls = false;     // it stands for the calls of a function, and holds no pointer itself
   };
+  // What is found by going back from some calls.
+  struct Trail {
+    std::set<isa::Address> targets;
+    std::set<std::string> groups;
+    bool only_groups = true;
+    std::string empty_group;
+    std::set<std::pair<const Place*, bool>> stops;  // each with whether it was reached through a group
+
+    auto operator<=>(const Trail&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+  };
   using Taking = std::pair<isa::Address, MemberId>;
 
   void find_taken(const OutputSection& section);
   void read_records();
   Place& place(MemberId member, const std::string& name);
   std::optional<isa::Address> subject(const MemberRecord& record);
-  Reach follow(const Place& calls) const;
+  static Trail follow(const Place& calls, std::size_t largest);
+  Reach reach_from(const Place& calls) const;
 
   const Selection& selection_;
   Values& values_;
@@ -67,7 +79,8 @@ class Pointers {
   std::map<isa::Address, Place> calls_;  // by function
 
   Reach everything_;
-  std::map<isa::Address, Reach> reaches_;  // by function
+  std::map<Trail, Reach> shared_reaches_;
+  std::map<isa::Address, const Reach*> reaches_;  // by function
 };
 
 }  // namespace toolchain::mapper

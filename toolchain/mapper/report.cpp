@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "isa/error.hpp"
+#include "isa/text.hpp"
 #include "toolchain/mapper/sections.hpp"
 
 namespace toolchain::mapper {
 namespace {
 
 using isa::Address;
+using isa::count_of;
 using isa::Resource;
 using isa::Word;
 
@@ -21,9 +23,10 @@ std::uint64_t stack_bytes(Image& image) { return std::uint64_t{4} * image.main_s
 std::string constraint_table(Image& image) {
   const bool bounded = image.main_stack_words().has_value();
   bool passed = true;
+  std::string caveats;
   std::string text = fmt::format("Constraint check for {}:\n", image.plan().tile->name);
   for (const Constraint& line : image.constraints()) {
-    const bool sure = bounded || line.resource != Resource::stack_words;
+    const bool sure = line.resource == Resource::stack_words ? bounded : !line.repeats_at;
     text += fmt::format("  {:<19}{:>10},   used: {:>10}{}.  {}\n",
                         fmt::format("{} available:", vendor_names[isa::raw(line.resource)]), line.available,
                         line.used, sure ? ' ' : '+',
@@ -31,12 +34,15 @@ std::string constraint_table(Image& image) {
                         : sure        ? "OKAY"
                                       : "MAYBE");
     passed &= line.holds();
+    if (!line.repeats_at) continue;
+    caveats +=
+        fmt::format("  A loop or a recursion keeps the {}s that it takes at {}; one turn is counted.\n",
+                    units[isa::raw(line.resource)], image.analysis().atlas().position(*line.repeats_at));
   }
   text += fmt::format("    (Stack: {}{}, Code: {}, Data: {})\n", stack_bytes(image), bounded ? "" : "+",
                       image.code_bytes(), image.data_bytes());
-  return text + fmt::format("Constraints checks {}.\n", !passed   ? "FAILED"
-                                                        : bounded ? "PASSED"
-                                                                  : "PASSED WITH CAVEATS");
+  const char* verdict = bounded && caveats.empty() ? "PASSED" : "PASSED WITH CAVEATS";
+  return text + fmt::format("Constraints checks {}.\n", passed ? verdict : "FAILED") + caveats;
 }
 
 std::string stack_detail(Image& image, Address function) {
@@ -118,6 +124,8 @@ std::string excess(Image& image, bool only_memory) {
       text += fmt::format("\n  {} for channels between tiles", outward);
     }
   }
+  if (!text.empty() && image.constraints().back().holds())
+    text += "\nif they are never all held at once, link with `-Xmapper --no-resource-check`";
   return text;
 }
 

@@ -175,12 +175,10 @@ std::optional<Address> section_symbol(const Layout& layout, std::string_view nam
   if (name == "_ctors_end") return find(layout, ".ctors")->end();
   if (name == "_dtors_start") return find(layout, ".dtors")->address;
   if (name == "_dtors_end") return find(layout, ".dtors")->end();
-  for (const std::string_view prefix : {"__start_", "__stop_"}) {
-    const OutputSection* section =
-        name.starts_with(prefix) ? find(layout, name.substr(prefix.size())) : nullptr;
-    if (section != nullptr) return prefix == "__start_" ? section->address : section->end();
-  }
-  return std::nullopt;
+  const auto edged = section_with_edge(name);
+  const OutputSection* section = edged ? find(layout, *edged) : nullptr;
+  if (section == nullptr) return std::nullopt;
+  return name.starts_with("__start_") ? section->address : section->end();
 }
 
 }  // namespace toolchain::mapper

@@ -215,8 +215,10 @@ void Selection::use(Ref ref) {
   if (!definition && used.definition == Definition::none && used.binding != Binding::weak) draw(used.name);
   if (!definition) definition = resolve(ref);
 
-  if (definition != ref) {
-    if (definition) pending_symbols_.push_back(*definition);
+  if (!definition) {
+    if (const auto section = section_with_edge(used.name)) keep_section(*section);
+  } else if (definition != ref) {
+    pending_symbols_.push_back(*definition);
   } else if (used.definition == Definition::expression) {
     use_later(ref.member, used.value);
     keep_companions(ref);
@@ -234,6 +236,16 @@ void Selection::keep(MemberId member, BlockId block) {
   for (const Fragment& fragment : kept.fragments) {
     for_each_expression(fragment, [&](const Expression& expression) { use_later(member, expression); });
     if (const auto* label = fragment.as<fragment::Label>()) keep_companions({member, label->symbol});
+  }
+}
+
+// The entries of a table that is gathered in a section are reached only from its edges.
+void Selection::keep_section(std::string_view name) {
+  for (MemberId member = 0; member < size(); ++member) {
+    const std::vector<Block>& blocks = module(member).blocks;
+    for (BlockId block = 0; block < blocks.size(); ++block) {
+      if (blocks[block].section->name == name) pending_blocks_.emplace_back(member, block);
+    }
   }
 }
 

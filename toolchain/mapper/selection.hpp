@@ -86,6 +86,7 @@ class Selection {
   void use_later(MemberId member, const Expression& expression);
   void use(Ref ref);
   void keep(MemberId member, BlockId block);
+  void keep_section(std::string_view name);
   void keep_companions(Ref label);
 
   template <typename Entry>

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "isa/error.hpp"
+#include "isa/text.hpp"
 
 namespace toolchain::mapper {
 namespace {
@@ -93,7 +94,7 @@ class Planner {
     if (!index) {
       isa::fail("{}: there is no {} for '{}': the board{} has {}; choose another with -target", module.name,
                 name, module.symbol(module.named(record, argument - 1)).name,
-                board_.name.empty() ? "" : " " + board_.name, count_of(board_.tiles.size(), "tile"));
+                board_.name.empty() ? "" : " " + board_.name, isa::count_of(board_.tiles.size(), "tile"));
     }
     return *index;
   }

@@ -44,7 +44,8 @@ class RecordedHints : public isa::Hints {
  public:
   RecordedHints(const std::map<Address, Recorded>& recorded, const isa::StackMetadata& metadata)
       : recorded_(recorded) {
-    for (const auto& call : metadata.indirect_calls) targets_[call.site] = call.targets;
+    for (const auto& call : metadata.indirect_calls)
+      targets_[call.site] = &metadata.target_lists[call.targets];
   }
 
   bool declares(Address entry, Resource resource) override {
@@ -55,16 +56,16 @@ class RecordedHints : public isa::Hints {
     const auto found = recorded_.find(entry);
     return found == recorded_.end() ? std::nullopt : found->second.figures[isa::raw(resource)];
   }
-  std::optional<std::vector<Address>> targets(Address site) override {
+  const std::vector<Address>* targets(Address site) override {
     const auto found = targets_.find(site);
-    return found == targets_.end() ? std::nullopt : std::optional(found->second);
+    return found == targets_.end() ? nullptr : found->second;
   }
 
   std::optional<Address> doubted;
 
  private:
   const std::map<Address, Recorded>& recorded_;
-  std::map<Address, std::vector<Address>> targets_;
+  std::map<Address, const std::vector<Address>*> targets_;
 };
 
 std::string shown(std::optional<Word> figure, const char* otherwise) {
@@ -78,7 +79,8 @@ std::string why_no_bound(isa::CallGraph& graph, Address function) {
     if (!seen.insert(function).second) return "recursion";
     function = graph.stack(function).callee;
   }
-  const isa::StackNeed& need = graph.stack(function);
+  const isa::StackNeed need = graph.stack(function);
+  if (need.reason == Reason::interrupt) return "an interrupt handler has no bound";
   if (need.reason == Reason::too_deep) return "calls nest too deeply";
   return fmt::format("{} at {:#x}", need.reason == Reason::grows ? "sp varies" : "indirect call", need.site);
 }

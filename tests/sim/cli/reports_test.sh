@@ -103,6 +103,27 @@ fails xsim a.xe
 has err 'Unhandled exception: ECALL'
 has err bare.S:3
 
+# A check's own text is also the last line of the program's output.
+lacks out Unhandled
+cat >checked.S <<'EOF'
+.globl main
+main:  ldc r0, 0
+check: ecallf r0
+.section .trap_info, "", @progbits
+       .word 16, 1, check, text
+.section .trap_info_str, "MS", @progbits
+text:  .asciiz "the tank is empty"
+EOF
+xcc checked.S
+fails xsim a.xe
+same "$(<out)" 'Unhandled exception: the tank is empty'
+has err 'Unhandled exception: ECALL'
+has err '  the tank is empty'
+
+echo 'void abort(void); int main(void) { abort(); }' | xcc -x c -
+fails xsim a.xe
+has err 'the program called'
+
 # A program's own handler is left to do its job.
 cat >handled.S <<'EOF'
 .globl main

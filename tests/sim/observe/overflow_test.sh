@@ -189,6 +189,35 @@ has err 'needs 1 more word than the 8 reserved for the kernel stack of thread 0'
 has err 'the global `below`'
 grep -Eq 'main .*\(interrupted\)' err
 
+# A thread that starts at the top of a declared stack is on that stack.
+cat >declared.S <<'EOF'
+#include <xsim/stack.h>
+.globl main
+main:   ldaw r0, dp[pool + 40]
+        ldc r1, 40
+        XSIM_STACK_DECLARE("worker", r0, r1)
+        getr r2, 3
+        getst r1, res[r2]
+        ldaw r0, r0[9]
+        init t[r1]:sp, r0
+        ldap r11, child
+        init t[r1]:pc, r11
+        msync res[r2]
+        mjoin res[r2]
+        ldc r0, 0
+        retsp 0
+child:  entsp WORDS
+        ssync
+.section .dp.data, "awd"
+.align 4
+pool:   .space 80
+EOF
+xcc declared.S -DWORDS=10
+run
+xcc declared.S -DWORDS=11
+fails run
+has err "needs 1 more word than the 10 reserved for the stack 'worker'"
+
 # XMOS's older compilers start a child on its master's sp, and the child moves away at once.
 cat >slide.S <<'EOF'
 .globl main

@@ -165,8 +165,32 @@ APART void each(int n, ...) { va_list l; va_start(l, n); va_arg(l, Action*)(); v
 APART void apply(Action* f) { f(); } void (*volatile outer)(Action*) = apply;|outer(large);
 Action* volatile hook = large; static void inner(void) { hook(); } static void apply(Action* f) { f(); }|apply(inner);
 Action* from_assembly(void);|from_assembly()();
+struct A; struct B; APART void m(struct A* a) { large(); } struct V { int i; void (*f)(struct A*); } v = {0, m}; struct W { int i; void (*f)(struct B*); }; APART void use(struct W* w) { w->f(0); }|use((struct W*)&v);
+struct { Action* f; } object = {large}; APART void use(void** words) { ((Action*)*words)(); }|use((void**)&object);
+void* volatile data = large;|void* d = data; Action* f; memcpy(&f, &d, 4); f();
+Action* volatile hook = large; int (*volatile other)(int); static void end(int* i) { hook(); }|int i __attribute__((cleanup(end))); if (other) other(1);
+struct E { Action* f; }; __attribute__((section("list"), used)) static const struct E e = {large}; extern const struct E __start_list[];|__start_list[0].f();
 _Atomic(Action*) shared;|shared = large; __c11_atomic_load(&shared, __ATOMIC_SEQ_CST)();
 END
+
+# A pointer that is copied as mere bytes is lost to the mapper. The report says so.
+build <<'END'
+__attribute__((noinline)) void copy(void* to, void* from) { *(int*)to = *(int*)from; }
+void large(void) { volatile int a[50]; a[0] = a[49] = 0; }
+void job(void* p) { void (*f)(void) = large; int bits; copy(&bits, &f); ((void (*)(void))bits)(); }
+END
+fails xsim a.xe
+has err 'did not expect job (job.c:3) to call large through a pointer'
+
+# Calls through one table share a list of targets, so the executable grows in step with the program.
+size_with() {
+  for n in $(seq "$1"); do echo "int f$n(int i) { return table[i](i) + $n; }"; done |
+    cat <(echo 'extern int (*table[])(int);') - <(echo "int (*table[])(int) = {$(seq -f 'f%g,' "$1")};") >table.c
+  echo 'int main(int n) { return table[n](n); }' >>table.c
+  xcc -w table.c
+  stat -c %s a.xe
+}
+(($(size_with 800) < 9 * $(size_with 100)))
 
 # Two fields of one type cannot be told apart, until a group does it.
 layers() {

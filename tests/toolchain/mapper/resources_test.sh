@@ -58,6 +58,41 @@ fails xcc ends.s
 has err 'needs 33 channel ends'
 has err 'in main at ends.s:2'
 
+# An allocation is taken to succeed, so the way out after a failed one loses nothing. A loop or a recursion that
+# keeps what it takes has no certain count.
+cat >paths.c <<'END'
+#include <xcore/channel.h>
+#include <xcore/hwtimer.h>
+#define APART __attribute__((noinline))
+volatile int n = 3;
+volatile resource_t kept;
+APART int timed(void) { hwtimer_t t = hwtimer_alloc(); if (!t) return -1; n++; hwtimer_free(t); return 0; }
+APART void linked(void) { channel_t c = chan_alloc(); if (c.end_a == 0) return; n++; chan_free(c); }
+APART hwtimer_t make(void) { return hwtimer_alloc(); }
+APART void made(void) { hwtimer_t t = make(); if (!t) return; n++; hwtimer_free(t); }
+APART void either(void) { if (n) kept = hwtimer_alloc(), kept = hwtimer_alloc(); else kept = chanend_alloc(); }
+APART void rarely(void) { if (__builtin_expect(n, 0)) kept = hwtimer_alloc(); kept = hwtimer_alloc(); }
+APART void swapped(void) { hwtimer_t t = hwtimer_alloc(); kept = chanend_alloc(); hwtimer_free(t); }
+APART void nested(int k) { hwtimer_t t = hwtimer_alloc(); if (k) nested(k - 1); hwtimer_free(t); }
+int main(void) { BODY }
+END
+while IFS='|' read -r body counts; do
+  for level in -O0 -O2; do
+    xcc $level paths.c "-DBODY=$body" -report >report
+    same "$body $(awk '/^  (Timers|Chanends)/ { sub(/\.$/, "", $5); print $5 }' report | xargs)" "$body $counts"
+  done
+done <<'END'
+timed(); timed(); linked(); linked(); made(); made();|1 2
+while (n--) timed(), linked();|1 2
+either(); kept = chanend_alloc();|2 2
+rarely();|2 0
+swapped(); swapped();|1 2
+nested(n);|1+ 0
+while (n--) kept = chanend_alloc();|0 1+
+END
+has report 'PASSED WITH CAVEATS'
+has report 'keeps the channel ends that it takes at'
+
 # A figure that the source sets is believed.
 printf '%s\n' '.globl main' 'main: retsp 0' '.linkset main.maxcores, 9' >declared.s
 fails xcc declared.s
