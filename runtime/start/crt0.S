@@ -91,6 +91,9 @@ _TrapHandler:
     bu _DoException
     .size _TrapHandler, . - _TrapHandler
 
+    .weak _default_clkblk
+    .set _default_clkblk, XS1_CLKBLK_REF
+
     .section .cp.rodata, "ac", @progbits
     .align 4
 .Ldp:

@@ -7,3 +7,6 @@ unsigned get_local_tile_id(void) {
   chanend_free(end);
   return end >> XS1_CHAN_ID_PROCESSOR_SHIFT;
 }
+
+// For assembly. A reference to a tile is its network id.
+unsigned get_tile_id(unsigned reference) { return reference; }

@@ -58,6 +58,9 @@ std::string cause(const TileView& tile, const Trap& trap) {
       if (const auto token = wrong_token(tile.tile(), tile.instruction_at(pc).op, ResourceId{trap.data})) {
         return instruction + " " + *token;
       }
+      if (trap.data == 0)
+        return instruction +
+               " was given the id 0, which is what `getr` and `getst` give when nothing is free";
       return fmt::format("{} cannot use {} in the state that it is in", instruction,
                          resource_name(ResourceId{trap.data}));
     case Exception::load_store:

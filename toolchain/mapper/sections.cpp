@@ -70,6 +70,8 @@ constexpr Family families[] = {
 std::string order_within(Rank rank, const Section& section) {
   const std::string& name = section.name;
   if (rank == Rank::ctors || rank == Rank::dtors) return name;
+  if ((rank == Rank::init || rank == Rank::fini) && (name.ends_with(".begin") || name.ends_with(".end")))
+    return name.ends_with(".begin") ? "0" : "2";
   const auto is_label = [](const Fragment& fragment) { return fragment.as<fragment::Label>(); };
   if (rank == Rank::constants && std::ranges::none_of(section.fragments, is_label)) return "";
   return name.ends_with(".cst4") || name.ends_with(".const4") || name.ends_with(".4") ? "0" : "1";

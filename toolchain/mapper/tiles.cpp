@@ -5,6 +5,7 @@
 
 #include "isa/error.hpp"
 #include "isa/text.hpp"
+#include "toolchain/mapper/init_sections.hpp"
 
 namespace toolchain::mapper {
 namespace {
@@ -53,7 +54,10 @@ std::string constants_source(const std::vector<ChannelEnd>& ends) {
 class Planner {
  public:
   Planner(Inputs& inputs, const isa::Board& board)
-      : inputs_(inputs), board_(board), shares_(board.tiles.size()) {
+      : inputs_(inputs),
+        board_(board),
+        shares_(board.tiles.size()),
+        init_(frame_init_sections(inputs, board)) {
     for (const Module* module : inputs.objects()) {
       for (const Record& record : module->object.records) {
         if (record.directive == "on_tile") place(*module, record);
@@ -147,6 +151,7 @@ class Planner {
                      .entry = options.entry,
                      .channel_ends_to_other_tiles = static_cast<unsigned>(share.ends.size())};
     program.roots.symbols.push_back(options.entry);
+    if (init_ != nullptr) program.roots.objects.push_back(init_);
     if (share.main) program.roots.placed.push_back(*share.main);
     for (const Share& other : shares_) {
       if (&other == &share) continue;
@@ -163,6 +168,7 @@ class Planner {
   Inputs& inputs_;
   const isa::Board& board_;
   std::vector<Share> shares_;
+  const Module* init_;
   std::set<std::pair<std::array<std::string, 2>, std::array<unsigned, 2>>> channels_;
   std::set<std::pair<std::string, unsigned>> end_names_;
 };

@@ -153,6 +153,11 @@ class Flows {
     if (from != to) directives_.insert(".fptrflow " + quoted(from) + ", " + quoted(to));
   }
 
+  void link_both(const Place& one, const Place& other) {
+    link(one, other);
+    link(other, one);
+  }
+
   // Whoever calls it through the pointer passes arguments, and gets the result, by their types.
   void take(const FunctionDecl& function, const Place& to) {
     directives_.insert(".fptrtaken " + subject(function) + ", " + quoted(to));
@@ -249,7 +254,13 @@ class Flows {
   }
 
   void initialise(const VarDecl& variable) {
-    if (holds_pointers(variable.getType())) flow(variable.getInit(), place(variable));
+    if (holds_pointers(variable.getType())) {
+      flow(variable.getInit(), place(variable));
+      // The mapper gathers a section into a table, which is read from its edges.
+      const bool is_in_table =
+          variable.hasAttr<SectionAttr>() || StringRef(symbol_name(variable)).startswith("__start_");
+      if (is_in_table) link_both(place(variable), memory(variable.getType()));
+    }
     if (function_ == nullptr) return walk(variable.getInit());
     if (const auto* cleanup = variable.getAttr<CleanupAttr>())
       may_inline(*cleanup->getFunctionDecl(), calls(*function_), function_);
@@ -320,9 +331,7 @@ class Flows {
   void overlay(QualType one, QualType other) {
     if (!one->isPointerType() || !other->isPointerType()) return;
     for (const auto& [from, to] : overlaid_types(context_, one->getPointeeType(), other->getPointeeType())) {
-      const Place seen_as = is_function_value(to) ? memory(to) : any_type;
-      link(memory(from), seen_as);
-      link(seen_as, memory(from));
+      link_both(memory(from), is_function_value(to) ? memory(to) : any_type);
     }
   }
 
@@ -337,9 +346,7 @@ class Flows {
 
   // Once its address is taken, a variable is also memory.
   void expose(const Expr& lvalue) {
-    if (!holds_pointers(lvalue.getType())) return;
-    link(place(lvalue), memory(lvalue.getType()));
-    link(memory(lvalue.getType()), place(lvalue));
+    if (holds_pointers(lvalue.getType())) link_both(place(lvalue), memory(lvalue.getType()));
   }
 
   void visit_call(const CallExpr& call) {

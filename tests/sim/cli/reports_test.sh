@@ -124,6 +124,11 @@ echo 'void abort(void); int main(void) { abort(); }' | xcc -x c -
 fails xsim a.xe
 has err 'the program called'
 
+printf '.globl main\nmain: getr r0, 1\n in r1, res[r0]\n bu main\n' >greedy.S
+xcc greedy.S
+fails xsim a.xe
+has err 'when nothing is free'
+
 # A program's own handler is left to do its job.
 cat >handled.S <<'EOF'
 .globl main

@@ -170,6 +170,7 @@ struct { Action* f; } object = {large}; APART void use(void** words) { ((Action*
 void* volatile data = large;|void* d = data; Action* f; memcpy(&f, &d, 4); f();
 Action* volatile hook = large; int (*volatile other)(int); static void end(int* i) { hook(); }|int i __attribute__((cleanup(end))); if (other) other(1);
 struct E { Action* f; }; __attribute__((section("list"), used)) static const struct E e = {large}; extern const struct E __start_list[];|__start_list[0].f();
+__attribute__((section("list"), used)) static Action* const e = large; extern Action* const __start_list[];|__start_list[0]();
 _Atomic(Action*) shared;|shared = large; __c11_atomic_load(&shared, __ATOMIC_SEQ_CST)();
 END
 

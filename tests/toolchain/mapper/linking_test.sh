@@ -97,6 +97,20 @@ xcc order.c -DPORT=0
 symbols
 lacks symbols open_port
 
+# The pieces of .init run in order before the constructors, and may use any register.
+for n in 1 2; do
+  printf '%s\n' '.section .init, "ax"' 'ldc r4, 0; ldc r10, 0; ldaw r11, cp[tile]; ld16s r0, r11[r4]; bl get_tile_id' \
+    "add r0, r0, $n; bl note" >piece$n.s
+done
+cat >init.c <<'END'
+static int digits;
+void note(int digit) { digits = 4 * digits + digit; }
+__attribute__((constructor(200))) static void later(void) { note(3); }
+int main(void) { return digits; }
+END
+xcc -O2 init.c piece1.s piece2.s
+same "$(status_of)" 27
+
 # A branch is short up to 63 halfwords, and lengthening one can push another out of reach.
 branches() {
   cat >branches.s <<END
