@@ -60,7 +60,8 @@ std::string cause(const TileView& tile, const Trap& trap) {
       }
       if (trap.data == 0)
         return instruction +
-               " was given the id 0, which is what `getr` and `getst` give when nothing is free";
+               " was given the id 0, which is `null` in XC, and what `getr` and `getst` give when nothing is "
+               "free";
       return fmt::format("{} cannot use {} in the state that it is in", instruction,
                          resource_name(ResourceId{trap.data}));
     case Exception::load_store:

@@ -13,5 +13,5 @@ for name in "${names[@]}"; do
   cmake --build "$build" --parallel "$(nproc)" --target "${name}_fuzzer"
   mkdir -p "$build/$name/corpus"
   (cd "$build/$name" && "../bin/${name}_fuzzer" -max_total_time="$seconds" -max_len=2048 -timeout=20 \
-    -close_fd_mask=3 -verbosity=0 -print_final_stats=1 corpus "$here/seeds/$name")
+    -close_fd_mask=3 -verbosity=0 -print_funcs=0 -print_final_stats=1 corpus "$here/seeds/$name")
 done

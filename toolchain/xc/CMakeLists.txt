@@ -1,1 +1,1 @@
-xsim_library(toolchain_xc isa)
+xsim_library(toolchain_xc isa isa_xcore)

@@ -28,17 +28,17 @@ Objects widened(Objects objects) {
 
 void append(Objects& to, const Objects& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-void collect_initial_values(const Object& object, Expressions& values) {
+}  // namespace
+
+const Initializer* initializer_of(const Object& object) {
   const Initializer* part = object.variable->initializer ? &*object.variable->initializer : nullptr;
   for (auto step = object.path.begin(); part && step != object.path.end(); ++step) {
     const auto found = std::find_if(part->parts.begin(), part->parts.end(),
                                     [&](const Initializer& inner) { return inner.position == *step; });
     part = found == part->parts.end() ? nullptr : &*found;
   }
-  if (part) collect_values(*part, values);
+  return part;
 }
-
-}  // namespace
 
 std::vector<const Function*> ObjectFinder::functions_behind(const Expr& pointer) {
   std::vector<const Function*> functions;
@@ -56,7 +56,7 @@ std::vector<const Function*> ObjectFinder::functions_behind(const Expr& pointer)
     } else if (e.is_lvalue) {
       for (const Object& object : named_by(e)) {
         if (object.is_pointee) continue;
-        collect_initial_values(object, pending);
+        if (const Initializer* part = initializer_of(object)) collect_values(*part, pending);
         pending.insert(pending.end(), object.variable->targets.begin(), object.variable->targets.end());
       }
     }

@@ -20,6 +20,9 @@ struct Object {
 
 using Objects = std::vector<Object>;
 
+// The part of its variable's initialiser that is for the object, or null.
+const Initializer* initializer_of(const Object& object);
+
 class ObjectFinder {
  public:
   explicit ObjectFinder(const Bindings& bindings) : bindings_(bindings) {}

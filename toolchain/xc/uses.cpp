@@ -246,6 +246,7 @@ class Walker {
         const Variable& variable = *entry.second.object.variable;
         return !variable.is_static() && variable.id >= first_inner_id;
       });
+      if (thread.tile) refuse_foreign_parts(uses, *thread.tile);
       for (const auto& [channel, places] : uses.channels) {
         if (channel.first >= first_inner_id) {
           findings_.note_ends(channel, places);
@@ -264,6 +265,17 @@ class Walker {
     for (const auto& [channel, places] : channels) uses_.add(channel, places);
     findings_.plans[{&s, bindings_}] = std::move(threads);
     findings_.groups.push_back(std::move(group));
+  }
+
+  // The mapper knows the tile of each variable, but not of the parts of one that is spread over several.
+  static void refuse_foreign_parts(const Uses& uses, int tile) {
+    for (const auto& [identity, use] : uses.variables) {
+      std::set<int> tiles;
+      if (const Initializer* part = initializer_of(use.object)) collect_tiles(*part, tiles);
+      if (tiles.size() != 1 || tiles.contains(tile) || use.object.variable->tile) continue;
+      fault(*use.at, "this part of '{}' belongs to tile[{}], but the thread is on tile[{}]",
+            use.object.variable->name->text, *tiles.begin(), tile);
+    }
   }
 
   [[noreturn]] void refuse_third_thread(const Token& par, const Channel& channel,

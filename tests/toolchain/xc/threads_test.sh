@@ -187,3 +187,8 @@ int main(void) {
   return 0;
 }
 EOF
+refused "this part of 'leds' belongs to tile[1], but the thread is on tile[0]" <<'EOF'
+#include <platform.h>
+out port leds[2] = {PORT_CLOCKLED_0, PORT_CLOCKLED_1};
+int main(void) { par (int i = 0; i < 2; i++) on tile[i]: leds[1 - i] <: 0; return 0; }
+EOF
