@@ -203,7 +203,9 @@ void StackChecker::jump(const Notice& notice) {
   Stack* target = stacks_.find(sp, false);
   // Only a declared stack passes from thread to thread.
   if (target && target->kind != Kind::declared && target->thread != notice.thread) target = nullptr;
-  if (!target && holds_sp(own.home)) target = own.home;
+  // The word below a stack is part of it only for a thread that comes back to where it left off.
+  if (!target && holds_sp(own.home) && (sp >= stacks_.limit(*own.home).floor || sp == own.home->sp))
+    target = own.home;
   if (Stack* full = stacks_.declared_from(sp); !target && holds_sp(full)) target = full;
 
   if (target != own.current) {
@@ -357,7 +359,13 @@ void StackChecker::set_bounds(unsigned thread, const Stack::Limit& limit) {
   if (guest && guest != stack && guest->top <= highest) highest = std::max(sp, guest->fixed_limit.floor - 8);
 
   if (is_rv32) return tile_.set_bounds(thread, {guard + 4, highest + 4});
-  tile_.set_bounds(thread, {guard, highest, guard});
+
+  // sp may rest on the word below the stack. But that may be the top of an array that the thread is switching
+  // to, so we must see how it gets there. A `par`'s children, which often fill their stacks, are spared that.
+  const bool borders_thread = limit.other && limit.other->kind == Kind::home;
+  const Address lowest =
+      borders_thread || stack->overflowed ? guard : std::max(guard, std::min(limit.floor, sp));
+  tile_.set_bounds(thread, {lowest, highest, guard});
 }
 
 }  // namespace sim

@@ -134,3 +134,28 @@ for home in heap frame; do
   has err 'at least 35 are needed'
   grep -Eq 'main +coroutine.c:8' err
 done
+
+# A switch to the last word of an array is no overflow of the stack that lies just above it.
+cat >arrays.c <<'EOF'
+#include <xsim/stack.h>
+void use(int frames);
+int lower[20], upper[20];
+__attribute__((noinline)) void switch_to(int* top, void (*function)(int), int argument) {
+  __asm__ volatile("mov r0, %2; ldaw r4, sp[0]; set sp, %0; bla %1; set sp, r4"
+                   : : "r"(top), "r"(function), "r"(argument) : "r0", "r1", "r2", "r3", "r4", "r11", "lr", "memory");
+}
+void on_upper(int frames) { switch_to(&lower[19], use, frames); }
+int main(int argc, char** argv) {
+  if (argc > 2) {
+    XSIM_STACK_DECLARE("lower", lower, sizeof lower);
+    XSIM_STACK_DECLARE("upper", upper, sizeof upper);
+  }
+  switch_to(&upper[19], on_upper, *argv[1] - '0');
+}
+EOF
+xcc -O2 arrays.c switch.S
+for declared in '' yes; do
+  run --args a.xe 4 $declared
+  fails run --args a.xe 5 $declared
+  has err 'needs 5 more words than the 20 reserved'
+done
