@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/image/rv32_code.hpp"
 #include "isa/xcore/bundle.hpp"
 #include "isa/xcore/print.hpp"
 #include "isa/xcore/table.hpp"
@@ -42,6 +43,9 @@ std::optional<AbiViolation> AbiChecker::check(const Slot& slot) {
   }
   if (t.r[Context::sp] != slot.before[Context::sp] && classify_sp_move(tile_, slot.pc) == SpMove::jump) {
     if (set_aside_.size() > most_calls) set_aside_.clear();
+    // A call that migrates is returned from unseen, on the other core.
+    const isa::ElfFile* elf = tile_.program().elf();
+    if (elf && elf->section(isa::rv32::text_section)) calls.clear();
     for (const Call& call : calls) set_aside_[call.key()] = call;
     calls.clear();
   }

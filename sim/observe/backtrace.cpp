@@ -65,6 +65,15 @@ class Cursor {
           static_cast<SignedWord>(base - frame_.sp) >= 0 && base <= unwinder_.tile.memory().end();
       frame_.base = is_sane ? base : frame_.sp;
       if (!is_sane) shape_.reset();
+      // A function that moved sp to another stack, and then made a call, has its frame where it was before.
+      const bool has_moved = is_sane && !is_running_ && frame_.sp <= stack_.top && frame_.base > stack_.top &&
+                             frame_.base - stack_.top > 4 &&
+                             shape_->rule->base_register != sp_register(isa());
+      if (has_moved) {
+        frame_.sp = base - shape_->rule->base_offset;
+        registers_[sp_register(isa())] = raw(frame_.sp);
+        stack_ = unwinder_.stack_at(frame_.sp);
+      }
     } else if ((shape_->is_handler || is_entry()) && frame_.sp < stack_.top &&
                stack_.top != StackExtent{}.top) {
       frame_.base = stack_.top;  // it set this stack up itself

@@ -141,7 +141,8 @@ class Parser {
     } else if (is({"--version"})) {
       options_.show_version = true;
     } else {
-      return is({"-pipe", "-static"});
+      // Objects hold instructions, and clang's -flto would put its own code in their place.
+      return is({"-pipe", "-static", "-flto"}) || argument_.starts_with("-flto=");
     }
     return true;
   }

@@ -35,9 +35,11 @@ std::string constraint_table(Image& image) {
                                       : "MAYBE");
     passed &= line.holds();
     if (!line.repeats_at) continue;
-    caveats +=
-        fmt::format("  A loop or a recursion keeps the {}s that it takes at {}; one turn is counted.\n",
-                    units[isa::raw(line.resource)], image.analysis().atlas().position(*line.repeats_at));
+    const Atlas& atlas = image.analysis().atlas();
+    const std::string place = atlas.name(*line.repeats_at);
+    caveats += fmt::format(
+        "  A loop or a recursion keeps the {}s that {} takes at {}; one turn is counted.\n",
+        units[isa::raw(line.resource)], place.substr(0, place.find('+')), atlas.position(*line.repeats_at));
   }
   text += fmt::format("    (Stack: {}{}, Code: {}, Data: {})\n", stack_bytes(image), bounded ? "" : "+",
                       image.code_bytes(), image.data_bytes());

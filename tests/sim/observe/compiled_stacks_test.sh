@@ -158,4 +158,5 @@ for declared in '' yes; do
   run --args a.xe 4 $declared
   fails run --args a.xe 5 $declared
   has err 'needs 5 more words than the 20 reserved'
+  grep -Eq 'switch_to +arrays.c:[0-9]+ +[0-9] words' err
 done

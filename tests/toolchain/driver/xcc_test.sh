@@ -52,7 +52,7 @@ has err XK-1A
 
 # -march picks a board if nothing else does, and must not contradict one.
 echo 'int main(void) { __asm__("gettime r0" : : : "r0"); }' >later.c
-xcc -march=xs2a later.c -o later.xe
+xcc -march=xs2a -flto later.c -o later.xe
 xsim later.xe
 fails xcc -march=xs2a -target=XK-1A later.c
 has err 'XS1 board'

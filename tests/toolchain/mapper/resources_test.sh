@@ -91,7 +91,7 @@ nested(n);|1+ 0
 while (n--) kept = chanend_alloc();|0 1+
 END
 has report 'PASSED WITH CAVEATS'
-has report 'keeps the channel ends that it takes at'
+has report 'keeps the channel ends that main takes at'
 
 # A figure that the source sets is believed.
 printf '%s\n' '.globl main' 'main: retsp 0' '.linkset main.maxcores, 9' >declared.s
