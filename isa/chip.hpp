@@ -11,6 +11,7 @@ struct Chip {
 
   Address ram_base{0x10000};
   Word ram_size = 0x10000;
+  Word first_rom_word = 0;  // XS1: see sim/core/rom.hpp
 
   unsigned core_mhz = 400;
   unsigned reference_mhz = 100;

@@ -136,6 +136,7 @@ std::optional<unsigned> Board::find_tile(unsigned node, unsigned number) const {
 }
 
 Chip chip_of(Family family) {
+  if (family == Family::xs1_g) return {.first_rom_word = 0xd920f000};
   if (family != Family::xs2) return {};
   return {.architecture = Architecture::xs2,
           .ram_base = Address{0x40000},

@@ -18,6 +18,7 @@ namespace sim {
 template <typename Ram>
 struct MemoryStage {
   Ram& ram;
+  const isa::Chip& chip;
   Address guard;
   std::optional<Slot::Access> access;
   std::optional<Word> old_guard;
@@ -26,7 +27,10 @@ struct MemoryStage {
   template <typename T>
   bool load(Address address, T& value) {
     access = {address, sizeof(T), false};
-    return ram.load(address, value);
+    if (ram.load(address, value)) return true;
+    if (address != xs1_rom_base || chip.architecture != isa::Architecture::xs1) return false;
+    value = static_cast<T>(chip.first_rom_word);
+    return true;
   }
   template <typename T>
   bool store(Address address, T value) {
@@ -59,7 +63,7 @@ template <typename Ram>
                                                         Ram& ram, Slot& slot, Issue issue) {
   const isa::Instruction& i = decoded.instruction;
   const Address old_sp{t.r[Context::sp]};
-  MemoryStage<Ram> stage{ram, t.stack.guard};
+  MemoryStage<Ram> stage{ram, tile.chip, t.stack.guard};
   const Outcome outcome = decoded.kind == Decoded::Kind::kernel_access
                               ? execute_kernel_access(i, t, stage)
                               : execute_private(i.op, i, t, stage, issue);

@@ -39,6 +39,13 @@ gives() {
   same $status "$1"
 }
 
+# XMOS's `set_port_pull_up` insists that the ROM begins with this word, as it does on XS1-G alone.
+rom='ldc r0, 0x4000; neg r0, r0; ldw r0, r0[0]; ldw r1, cp[g]; eq r0, r0, r1; add r0, r0, 2; retsp 0
+  .section .cp.rodata, "ac", @progbits; .align 4; g: .word 0xd920f000'
+gives 2 "$rom"
+XCC_DEFAULT_TARGET=XC-1A gives 3 "$rom"
+raises 'LOAD_STORE, data: 0xffffc000' 'ldc r0, 0x4000; neg r0, r0; stw r0, r0[0]'
+
 # A tile has ten timers and 32 channel ends, and getr gives 0 when they are gone.
 count='ldc r0, 0; again: getr r1, TYPE; bf r1, done; add r0, r0, 1; bu again; done: retsp 0'
 gives 10 "${count/TYPE/1}"
