@@ -1,6 +1,7 @@
 #include "isa/image/call_graph.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/image/interrupts.hpp"
 
