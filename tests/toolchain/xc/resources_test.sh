@@ -3,7 +3,8 @@
 source "$(dirname "$0")/common.sh"
 
 passes <<'EOF'
-timer shared;
+#include <hwtimer.h>
+hwtimer_t shared;
 struct Stopwatch { timer t; unsigned start; };
 int main(void) {
   struct Stopwatch w;
