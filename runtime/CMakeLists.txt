@@ -1,5 +1,8 @@
 # Guest code is built by our own xcc into lib/xsim, where xcc looks for it. `guest` is the target for all of it.
 set(guest_root ${PROJECT_BINARY_DIR}/lib/xsim)
+# Every user's executable holds the libraries' line tables, so they do not name the folders of this build.
+set(guest_paths -ffile-prefix-map=${PROJECT_SOURCE_DIR}=/usr/src/xsim
+                -ffile-prefix-map=${PROJECT_BINARY_DIR}=/usr/src/xsim/build)
 find_program(LLVM_AR llvm-ar-14 REQUIRED)
 add_custom_target(guest ALL)
 add_custom_target(guest_headers)
@@ -62,7 +65,7 @@ function(xsim_guest_assembly variable)
     cmake_path(GET leader FILENAME leader)
     add_custom_command(
       OUTPUT ${outputs}
-      COMMAND xcc ${action} -gline-tables-only ${arg_FLAGS} ${batch}
+      COMMAND xcc ${action} -gline-tables-only ${guest_paths} ${arg_FLAGS} ${batch}
       DEPENDS ${batch} ${arg_DEPENDS} ${PROJECT_SOURCE_DIR}/toolchain/driver/clang.cpp xcc_plugin xcc_corrections
       WORKING_DIRECTORY ${folder}
       COMMENT "Compiling guest code from ${leader} on"
@@ -84,7 +87,7 @@ function(xsim_guest_library name)
   set(archive ${guest_root}/lib/lib${name}.a)
   add_custom_command(
     OUTPUT ${archive}
-    COMMAND xcc -c ${inputs}
+    COMMAND xcc -c ${guest_paths} ${inputs}
     COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
     COMMAND ${LLVM_AR} rcsD ${archive} ${objects}
     DEPENDS ${arg_ASSEMBLY} toolchain_assembler toolchain_object isa_xcore

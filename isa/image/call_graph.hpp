@@ -27,6 +27,9 @@ class Hints {
   // Everything that an indirect call might call; null if that is not known. Calls that share one list cost
   // the graph no more than one of them does.
   virtual const std::vector<Address>* targets(Address /*site*/) { return nullptr; }
+
+  // Whether the call is in a loop that calls each of its targets once, as for the constructors.
+  virtual bool calls_each(Address /*site*/) { return false; }
 };
 
 struct StackNeed {
@@ -71,6 +74,7 @@ class CallGraph {
 
   // The functions that a call may reach; nothing if that is not known.
   std::optional<std::span<const Address>> callees(const Call& call);
+  bool calls_each(const Call& call) { return !call.target && hints_.calls_each(call.site); }
   // A few of those, among which are the ones that use the most of each resource.
   std::vector<Address> telling_callees(const Call& call);
 

@@ -127,6 +127,12 @@ class Walker {
   }
 
   Usage walk() {
+    for (const Call& call : routine_.calls) {
+      if (!graph_.calls_each(call)) continue;
+      calls_.erase(call.site);
+      for (const Address callee : graph_.callees(call).value_or(std::span<const Address>{}))
+        make_call({call.site, callee});
+    }
     reach(routine_.entry, false);
     while (!pending_.empty()) {
       const Address pc = pending_.extract(pending_.begin()).mapped();

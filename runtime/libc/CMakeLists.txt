@@ -48,7 +48,7 @@ set(hot ${libc})
 list(FILTER hot INCLUDE REGEX ${hot_names})
 list(FILTER libc EXCLUDE REGEX ${hot_names})
 
-set(flags -nostdlibinc -idirafter ${newlib}/libc/include -fno-builtin -ffile-prefix-map=${newlib}=newlib)
+set(flags -nostdlibinc -idirafter ${newlib}/libc/include -fno-builtin)
 set(newlib_flags ${flags} -w -D_COMPILING_NEWLIB -DHAVE_RENAME)
 xsim_guest_assembly(libc_assembly SOURCES ${libc} FLAGS -Os ${newlib_flags} DEPENDS ${unpacked})
 xsim_guest_assembly(libc_assembly SOURCES ${hot} FLAGS -O2 ${newlib_flags} DEPENDS ${unpacked})

@@ -31,7 +31,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${archive} objects
   COMMAND ${CMAKE_COMMAND} -E make_directory objects
   COMMAND xmigrate library -o objects ${both} ${CMAKE_CURRENT_SOURCE_DIR}/cores_rv32.s --rv32-only ${rv32_only}
-  COMMAND xcc -c ${CMAKE_CURRENT_SOURCE_DIR}/cores_xs1.S -o objects/cores_xs1.o
+  COMMAND xcc -c ${guest_paths} ${CMAKE_CURRENT_SOURCE_DIR}/cores_xs1.S -o objects/cores_xs1.o
   COMMAND sh -c "${LLVM_AR} rcsD \"$0\" objects/*.o" ${archive}
   DEPENDS ${both} ${rv32_only} cores_rv32.s cores_xs1.S xmigrate
   COMMENT "Generating the guest library for two cores"

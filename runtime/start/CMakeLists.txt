@@ -1,7 +1,7 @@
 set(crt0 ${guest_root}/lib/crt0.o)
 add_custom_command(
   OUTPUT ${crt0}
-  COMMAND xcc -c ${CMAKE_CURRENT_SOURCE_DIR}/crt0.S -o ${crt0}
+  COMMAND xcc -c ${guest_paths} ${CMAKE_CURRENT_SOURCE_DIR}/crt0.S -o ${crt0}
   DEPENDS crt0.S ${guest_root}/include/xs1_constants.h toolchain_assembler toolchain_object isa_xcore
   VERBATIM)
 add_custom_target(guest_crt0 DEPENDS ${crt0})

@@ -29,6 +29,25 @@ bool is_hand_written(const Input& source) {
   return source.language == Language::assembly || source.language == Language::assembly_with_cpp;
 }
 
+// clang applies -ffile-prefix-map=OLD=NEW to C, and leaves it to the assembler for assembly.
+void map_prefixes(Object& object, const Arguments& flags) {
+  const auto map = [&](std::string& path) {
+    for (auto flag = flags.rbegin(); flag != flags.rend(); ++flag) {
+      if (!flag->starts_with("-ffile-prefix-map=") && !flag->starts_with("-fdebug-prefix-map=")) continue;
+      const std::string rule = flag->substr(flag->find('=') + 1);
+      const std::size_t equals = rule.find('=');
+      if (equals == std::string::npos || !path.starts_with(rule.substr(0, equals))) continue;
+      path.replace(0, equals, rule.substr(equals + 1));
+      return;
+    }
+  };
+  for (std::string& source : object.sources) map(source);
+  for (auto& [number, file] : object.line_files) {
+    map(file.directory);
+    map(file.name);
+  }
+}
+
 }  // namespace
 
 std::string to_assembly(const Job& job, const Input& source) {
@@ -57,7 +76,9 @@ Object to_object(const Job& job, const Input& source) {
                            .include_directories = job.options.include_folders,
                            .line_info = is_hand_written(source)};
   try {
-    return assemble(text, name, options);
+    Object object = assemble(text, name, options);
+    if (is_hand_written(source)) map_prefixes(object, job.options.compiler_flags);
+    return object;
   } catch (const isa::Error& messages) {
     fmt::print(stderr, "{}\n", messages.what());
     throw Reported();

@@ -42,6 +42,7 @@ class Analysis : private isa::Hints {
   bool declares(isa::Address function, isa::Resource resource) override;
   std::optional<isa::Word> declared(isa::Address function, isa::Resource resource) override;
   const std::vector<isa::Address>* targets(isa::Address site) override;
+  bool calls_each(isa::Address site) override { return reach(site).group == ".ctors"; }
 
   void read_declarations();
   void read_pragmas(std::string_view directive, isa::StackMetadata::Source source);

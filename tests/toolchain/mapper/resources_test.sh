@@ -93,6 +93,11 @@ END
 has report 'PASSED WITH CAVEATS'
 has report 'keeps the channel ends that main takes at'
 
+# Each constructor runs once, and what it takes is still held in main.
+echo 'timer a, b; int main(void) { timer c; int t; a :> t; b :> t; c :> t; return 0; }' >global.xc
+xcc global.xc -report >report
+has report 'Timers available:          10,   used:          3 .  OKAY'
+
 # A figure that the source sets is believed.
 printf '%s\n' '.globl main' 'main: retsp 0' '.linkset main.maxcores, 9' >declared.s
 fails xcc declared.s
