@@ -28,7 +28,7 @@ cases_sound_on_xs1() {
 # build_and_migrate FLAG... SOURCE: prints a verdict. The output must be that in `expected`, if there is such a
 # file. The number of rewrites in each run is added to migrations.txt.
 build_and_migrate() {
-  local mode flags=(-target=XS1-RV32 -w -fmigration-points -fmigrate-stress="$moves" -fmigrate-stack=700000)
+  local mode flags=(-target=XS1-RV32 -w -fmigration-points -fmigrate-stress="$moves" -fmigrate-stack=1000000)
   if ! within 60 xcc "${flags[@]}" "$@" "$work/read_mode.o" -o program.xe >&2; then
     within 60 xcc "${flags[@]}" "$@" -S -o program.s >&2 && echo build-failed || echo not-compiled
     return
