@@ -50,6 +50,11 @@ void align_arguments(CallBase& call, const DataLayout& layout) {
     if (!call.isByValArgument(index) || source->getPointerAlignment(layout) >= word) continue;
     if (call.getParamAlign(index).valueOrOne() >= word) continue;
 
+    // A copy for each call would take stack, so a whole local is aligned where it is.
+    if (auto* local = dyn_cast<AllocaInst>(source->stripPointerCasts())) {
+      local->setAlignment(std::max(word, local->getAlign()));
+      continue;
+    }
     Type* type = call.getParamByValType(index);
     AllocaInst* copy = IRBuilder<>(&*inst_begin(call.getFunction())).CreateAlloca(type);
     copy->setAlignment(std::max(word, copy->getAlign()));

@@ -62,3 +62,16 @@ done
 echo 'const char a[] = "hello", b[] = "there"; int main(int n) { return a[n] != b[n + 1]; }' >constants.c
 xcc -w constants.c
 xsim a.xe
+
+# A local that is passed by value is not copied for each call, which would not fit in RAM.
+cat >often.c <<'EOF'
+typedef struct { char bytes[12001]; } Big;
+int last(Big big) { return big.bytes[12000]; }
+int main(void) {
+  Big big;
+  big.bytes[12000] = 1;
+  return last(big) + last(big) + last(big) + last(big) + last(big) + last(big) != 6;
+}
+EOF
+xcc often.c
+xsim a.xe
