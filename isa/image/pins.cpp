@@ -4,6 +4,8 @@
 
 #include <initializer_list>
 
+#include "isa/text.hpp"
+
 namespace isa {
 namespace {
 
@@ -91,7 +93,7 @@ std::optional<unsigned> find_port(Word id) {
 
 std::optional<unsigned> find_port(std::string_view name) {
   for (unsigned index = 0; index < port_count; ++index) {
-    if (layouts[index].name == name) return index;
+    if (lower_case(layouts[index].name) == lower_case(name)) return index;
   }
   return std::nullopt;
 }

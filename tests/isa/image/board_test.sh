@@ -42,6 +42,9 @@ same "$(xsim a.xe)" '40500 4000'
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' own.xn; } >'saved on windows.xn'
 xcc 'saved on windows.xn' own.c -o windows.xe
 cmp a.xe windows.xe
+sed 's/XS1_PORT_4F/XS1_PORT_4f/' own.xn >lower.xn # as some of XMOS's own files have it
+xcc lower.xn own.c -o lower.xe
+same "$(xsim lower.xe)" '40500 4000'
 
 refused() {
   sed "$1" own.xn >bad.xn
