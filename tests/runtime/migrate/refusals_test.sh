@@ -141,3 +141,16 @@ has err "unknown option"
 xcc -c array.c
 fails xcc -target=XK-1A array.o
 has err "array.o: it was compiled for a board with an RV32 core"
+
+# The code generator can divide these only while it does not optimise.
+cat >vectors.c <<'END'
+typedef short Shorts __attribute__((vector_size(16)));
+void divide(Shorts* x) { *x = *x / (Shorts){1, 4, 2, 8, 16, 64, 32, 128}; }
+int main(void) {
+  static Shorts x = {9, 9};
+  divide(&x);
+  return x[1] != 2;
+}
+END
+xcc -fmigration-points -fmigrate-stress vectors.c
+xsim a.xe
