@@ -7,7 +7,7 @@
 namespace isa {
 namespace {
 
-constexpr Word version = 2;
+constexpr Word version = 1;
 
 template <typename Number>
 void write_optional(ByteWriter& out, std::optional<Number> number) {

@@ -12,7 +12,7 @@ namespace {
 
 using isa::Word;
 
-constexpr Word version = 2;
+constexpr Word version = 1;
 constexpr std::uint64_t any_word = std::uint64_t{1} << 32;
 constexpr Word max_line_files = 1 << 20;
 

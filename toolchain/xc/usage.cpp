@@ -6,7 +6,7 @@
 namespace toolchain::xc {
 namespace {
 
-constexpr std::uint64_t version = 2;
+constexpr std::uint64_t version = 1;
 
 template <typename T, typename Wanted>
 concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
