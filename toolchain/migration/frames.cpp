@@ -372,7 +372,8 @@ void copy_by_value_parameters(Function& function) {
   }
 }
 
-// An unnamed argument is left for the code generator, since its callee does not know to copy it.
+// An unnamed argument is left for the code generator, since its callee does not know to copy it. The copy is
+// aligned to no more than a word, as on XS1, or the frame's size would vary.
 void drop_by_value_arguments(Function& function) {
   for (CallBase* const call : all<CallBase>(function)) {
     Function* const callee = direct_callee(*call);
@@ -380,6 +381,11 @@ void drop_by_value_arguments(Function& function) {
       call->removeParamAttr(i, Attribute::ByVal);
       if (callee && callee->isDeclaration() && i < callee->arg_size())
         callee->removeParamAttr(i, Attribute::ByVal);
+    }
+    for (unsigned i = 0; i < call->arg_size(); ++i) {
+      if (!call->isByValArgument(i) || call->getParamAlign(i).valueOrOne() <= word_bytes) continue;
+      call->removeParamAttr(i, Attribute::Alignment);
+      call->addParamAttr(i, Attribute::getWithAlignment(call->getContext(), Align(word_bytes)));
     }
   }
 }

@@ -44,3 +44,17 @@ check 80 values.o -L "a folder" -lhop
 xsim --stats --engine reference values.xe >by_reference
 xsim --stats values.xe >by_fast
 cmp by_fast by_reference
+
+# A structure that is aligned beyond RV32's stack, as an unnamed argument.
+cat >aligned.c <<'END'
+#include <stdarg.h>
+struct __attribute__((aligned(32))) Wide { int first, second; };
+int second(int count, ...) {
+  va_list rest;
+  va_start(rest, count);
+  return va_arg(rest, struct Wide).second;
+}
+int main(void) { return second(1, (struct Wide){1, 2}) + second(1, (struct Wide){3, 4}) != 6; }
+END
+xcc -fmigration-points -fmigrate-stress aligned.c
+xsim a.xe
