@@ -49,6 +49,9 @@ function(xsim_guest_assembly variable)
     file(GLOB private CONFIGURE_DEPENDS *.h)
     set(arg_DEPENDS ${public} ${private})
   endif()
+  if(arg_IR)
+    list(APPEND arg_DEPENDS toolchain_object)
+  endif()
   if(CMAKE_CXX_COMPILER_LAUNCHER)
     # Otherwise ccache knows clang's plugins by their dates and paths, which differ in every build tree.
     string(JOIN , launcher env CCACHE_COMPILERCHECK=content CCACHE_IGNOREOPTIONS=-fpass-plugin=*
