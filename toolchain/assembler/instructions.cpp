@@ -46,6 +46,9 @@ Mnemonic take_mnemonic(Statement& statement, Syntax syntax) {
   }
   const std::size_t stem = name.rfind('_');
   if (stem != std::string::npos && is_format(std::string_view(name).substr(stem + 1))) {
+    // With a constant among them the operands cannot be mistaken, so they may be a plain list in either
+    // syntax.
+    if (name.find('u', stem) != std::string::npos) syntax = Syntax::architectural;
     if (const auto* forms = forms_of(name.substr(0, stem), syntax))
       return {forms, name[stem + 1] == 'l', name[stem + 1] != 'l'};
   }

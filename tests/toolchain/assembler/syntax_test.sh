@@ -13,6 +13,7 @@ same "$(bytes 'ldc r0, 63')" '3f 68'
 same "$(bytes 'ldc r0, 64')" '01 f0 00 68'
 same "$(bytes 'entsp 4; ENTSP_lu6 4; entsp (lu6) 4')" '44 77 00 f0 44 77 00 f0 44 77'
 same "$(code 'LDWSP_ru6 r1, 3; BRBU_lu6 2')" 'ldw r1, sp[0x3]; bu -0x2'
+same "$(code 'GETSR_u6 3; SETC_ru6 r1, 7; SETC_ru6 res[r1], 7')" "$(code 'getsr r11, 3; setc res[r1], 7; setc res[r1], 7')"
 
 # The architecture manual's names, and its order of operands. A format that is named is kept to.
 same "$(code 'STWSP lr, 8; SHRI r4, r4, 1; SETCI r3, 7; GETED; LDSPC; LDAWBI r0, r1, 2')" \
