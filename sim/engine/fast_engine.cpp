@@ -41,22 +41,23 @@ void FastEngine::run_slots(Cycle until) {
 
     tile.now = cycle;
     PresentRam ram{tile.memory, ahead_, number};
-    bool go_on = true, transfers = false;
+    bool go_on = true, is_shared = false;
     if (thread.dual_issue) [[unlikely]] {
+      is_shared = !observed && !ahead_.bundle(thread.pc).can_run_ahead();
       go_on = issue_bundle(thread);
     } else if constexpr (observed) {
       go_on = issue_observed(tile, thread, Decoded(ahead_.decoded(thread.pc)), ram, observer_);
     } else {
       const Decoded decoded = ahead_.decoded(thread.pc);
       if (decoded.instruction.op == isa::Op::tsetmr) settle();  // it writes a running thread's register
-      transfers = decoded.kind == Decoded::Kind::transfer;
+      is_shared = decoded.kind != Decoded::Kind::private_instruction;
       Slot unseen;
       issue(tile, thread, decoded, ram, unseen);
     }
     tile.now += 1;
     if (!go_on || tile.needs_attention()) return;
     if (!rested && (thread.wait || !thread.in_use) && thread.wait.until == never && tile.at_rest()) return;
-    if (transfers && --transfers_left_ == 0) [[unlikely]] {
+    if (is_shared && --until_next_look_ == 0) [[unlikely]] {
       look_for_steady_state(until);
       if (tile.needs_attention() || tile.at_rest()) return;
     }
@@ -73,9 +74,9 @@ void FastEngine::look_for_steady_state(Cycle until) {
     observer_ = &steady;
     run_slots<true>(until);
     observer_ = nullptr;
-    passed = steady.repeat(std::min(until, tile_.port_news.next), ahead_.code());
+    passed = steady.repeat(until, ahead_.code());
   }
-  transfers_left_ = patience_ =
+  until_next_look_ = patience_ =
       passed >= worthwhile_slots ? min_patience : std::min(2 * patience_, max_patience);
 }
 

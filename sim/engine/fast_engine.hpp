@@ -31,8 +31,8 @@ class FastEngine : public Engine {
   Tile& tile_;
   RunAhead ahead_;
   SlotObserver* observer_ = nullptr;
-  unsigned patience_ = min_patience;  // transfers to issue between looks for a steady state
-  unsigned transfers_left_ = min_patience;
+  unsigned patience_ = min_patience;  // shared slots between looks for a steady state
+  unsigned until_next_look_ = min_patience;
 };
 
 }  // namespace sim

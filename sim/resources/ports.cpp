@@ -61,10 +61,10 @@ Ports::Ports(const isa::Chip& chip)
 PortResult Ports::execute(PortOp op, Word id, Word operand, Cycle now, Word bits) {
   advance(now);
   const auto index = isa::find_port(id);
-  const bool routine_control = operand == 0x1 || operand == 0x11 || operand == 0x19 || operand == 0x17;
   PortResult result{PortResult::Outcome::illegal};
 
-  if (!index || op == PortOp::setclk || op == PortOp::setrdy || (op == PortOp::setc && !routine_control)) {
+  if (!index || op == PortOp::setclk || op == PortOp::setrdy ||
+      (op == PortOp::setc && !is_routine(operand))) {
     for_each_bit(in_use_, [&](unsigned port) { catch_up(seats_[port], now_); });
     if (index) result = set_up_port(op, *index, operand);
     if (const auto clock = find_clock(id)) result = set_up_clock(op, *clock, operand);

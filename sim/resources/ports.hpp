@@ -64,6 +64,8 @@ class Ports {
   // execute the instruction again. `bits` is the last operand of `inpw` and `outpw`.
   PortResult execute(PortOp op, Word id, Word operand, Cycle now, Word bits = 0);
   bool in_use(Word id) const;
+  // Whether the `setc` code sets a condition or clears the buffer, and so concerns its port alone.
+  static bool is_routine(Word code) { return code == 0x1 || code == 0x11 || code == 0x19 || code == 0x17; }
   PortSet ports_in_use() const { return in_use_; }
 
   // Says whether the port may raise an event or interrupt. Switching the port off stops that too.
@@ -97,6 +99,13 @@ class Ports {
   bool quiet() const;
   isa::PinSet clock_pins() const;
   bool attended() const { return attended_ != 0; }
+
+  // For the fast engine: ports_repeating.cpp.
+
+  // Whether all that has happened since `earlier`, with instructions on the `used` ports, would happen again
+  // in the next `period` cycles. If so, gives the first cycle in which something else is due.
+  std::optional<Cycle> repeats_until(const Ports& earlier, std::uint64_t period, PortSet used) const;
+  void repeat(const Ports& earlier, std::uint64_t period, std::uint64_t times);
 
   // For observers: the state as of the last advance.
   Port port(unsigned index) const;
@@ -162,6 +171,7 @@ class Ports {
   void update_drive(unsigned index);
   Cycle look_ahead(unsigned index) const;
   void publish();
+  void move_on(Seat& seat, std::uint64_t period, std::uint64_t times) const;
 
   Word input_of(const Seat& seat) const { return seat.pins ^ (seat.port.inverted ? 1 : 0); }
   bool ready_pin(const Seat& seat) const;

@@ -33,6 +33,13 @@ struct Timer {
     return clock.cycle_of(ticks + (data + 1 - static_cast<Word>(ticks)));
   }
 
+  // The first cycle after `from` at which a timer that has the condition is not as it was then.
+  Cycle changes_at(const ReferenceClock& clock, Cycle from) const {
+    if (const Cycle ready = ready_at(clock, from); ready != from) return ready;
+    const std::uint64_t ticks = clock.ticks_at(from);
+    return clock.cycle_of(ticks + (data + (Word{1} << 31) - static_cast<Word>(ticks)));
+  }
+
   bool operator==(const Timer&) const = default;
 };
 

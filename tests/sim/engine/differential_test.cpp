@@ -6,6 +6,7 @@
 
 #include "isa/image/board.hpp"
 #include "sim/engine/engine.hpp"
+#include "tests/sim/engine/polling_program.hpp"
 #include "tests/sim/engine/random_program.hpp"
 #include "tests/sim/engine/stream_program.hpp"
 #include "tests/support/code_builder.hpp"
@@ -29,12 +30,14 @@ class Machine {
   Tile tile;
   std::unique_ptr<Engine> engine;
   std::vector<Notice> notices;
+  std::vector<PinChange> pin_changes;
 
   // Answers notices as a stack checker would, by moving the bounds to just round the thread's sp.
   void run(Cycle until) {
     while (tile.now < until) {
       const Cycle promised = tile.now + 1000 < until ? engine->next_action() : tile.now;
       engine->run(until);
+      for (const PinChange& change : tile.ports.take_output()) pin_changes.push_back(change);
       for (const Notice& notice : std::exchange(tile.notices, {})) {
         if (notice.cycle < promised) FAIL("a notice came before the engine's next action");
         notices.push_back(notice);
@@ -60,13 +63,18 @@ void require_same_state(const Tile& got, const Tile& want) {
   REQUIRE((got.pipeline == want.pipeline));
   REQUIRE((got.channels == want.channels));
   REQUIRE((got.locks == want.locks));
+  REQUIRE((got.timers == want.timers));
   REQUIRE((got.events == want.events));
   REQUIRE((got.ports == want.ports));
 }
 
-void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads) {
+using Generator = Tile (*)(const isa::Chip&, unsigned seed, unsigned threads);
+
+void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads,
+                     Generator program = tests::random_program) {
   INFO("seed " << seed << ", " << threads << " threads");
-  const Tile start = tests::random_program(chip, seed * max_threads + threads, threads);
+  Tile start = program(chip, seed * max_threads + threads, threads);
+  if (seed % 4 == 1) start.ports.watch(~isa::PinSet{0});
   std::array machines{std::make_unique<Machine>(start, EngineKind::reference),
                       std::make_unique<Machine>(start, EngineKind::interpreter),
                       std::make_unique<Machine>(start, EngineKind::fast)};
@@ -77,14 +85,24 @@ void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads) {
     cut += 1 + random() % (2U << random() % 16);
     const bool looks = cut >= run_length || random() % 2 == 0;
     const bool bounds = seed % 3 == 0 && looks && random() % 4 == 0;
+    const bool drives = random() % 8 == 0;
+    const PinDrive drive{~isa::PinSet{0}, isa::PinSet{random()} << 32 | random()};
+    const Cycle driven_at = cut + random() % (1U << random() % 14);
     for (const auto& machine : machines) {
       machine->run(cut);
+      if (drives) {
+        machine->tile.ports.set_outside(drive, driven_at);
+        machine->tile.after_input();
+      }
       if (looks) machine->engine->settle();
       if (bounds) machine->tile.threads[raw(cut) % threads].stack.highest_sp = Address{0};
       if (looks) require_same_state(machine->tile, reference.tile);
     }
   }
-  for (const auto& machine : machines) REQUIRE((machine->notices == reference.notices));
+  for (const auto& machine : machines) {
+    REQUIRE((machine->notices == reference.notices));
+    REQUIRE((machine->pin_changes == reference.pin_changes));
+  }
 }
 
 }  // namespace
@@ -106,6 +124,14 @@ TEST_CASE("nor on XS2, with dual issue and priorities") {
   for (unsigned seed = 0; seed < seed_count(); ++seed) {
     for (unsigned threads = 1; threads <= max_threads; ++threads)
       compare_engines(chip_of(isa::Family::xs2), seed, threads);
+  }
+}
+
+TEST_CASE("nor when threads poll timers, ports and channel ends") {
+  const isa::Chip chip = GENERATE(isa::Chip{}, isa::Chip{.core_mhz = 475}, chip_of(isa::Family::xs2));
+  for (unsigned seed = 0; seed < seed_count(); ++seed) {
+    for (const unsigned threads : {1U, 2U, 3 + seed % 6})
+      compare_engines(chip, seed, threads, tests::polling_program);
   }
 }
 
