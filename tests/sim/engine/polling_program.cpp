@@ -97,9 +97,9 @@ class Generator {
         code_.emit(settw, {reg, value});
       }
     }
-    if (number + 1 >= chip_.clock_blocks || !one_in(3)) return;
+    if (number + 1 >= chip_.clock_blocks || one_in(2)) return;
     switch_clock_on(reference_clock + 0x100 * (number + 1), 1 + below(one_in(2) ? 3 : 200));
-    code_.emit(setclk, {below(2), value});
+    code_.emit(setclk, {one_in(4) ? output : input, value});
   }
 
   void set_deadline() {
@@ -125,6 +125,7 @@ class Generator {
     const Label done = code_.new_label(), token = code_.new_label();
     set_deadline();
     code_.emit(peek, {level, input});
+    if (one_in(4)) code_.emit(setpt, {input, deadline});
     load(count, 50 + below(1500));
 
     const Label loop = code_.mark();
@@ -152,7 +153,10 @@ class Generator {
     switch (below(8)) {
       case 0: return select(done, token, false);
       case 1: return read_clock(done);
-      case 2: return code_.emit(out, {output, one_in(2) ? level : count});
+      case 2:  // the output changes seldom, and no branch shows it
+        code_.emit(addi, {sum, sum}, below(2));
+        code_.emit(shri, {flag, sum}, 7);
+        return code_.emit(out, {output, flag});
       case 3: return code_.emit(stwsp, {one_in(2) ? value : level}, below(2));
       case 4:  // memory changes, though no register does
         code_.emit(ldwsp, {flag}, 2);
