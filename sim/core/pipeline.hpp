@@ -31,6 +31,8 @@ class Pipeline {
   // The first cycle in which the thread asks for a slot.
   Cycle ready_at(unsigned thread) const { return ready_at_[thread]; }
 
+  Cycle last_slot() const { return clear_at_[last_] - depth_; }
+
   // Whether an instruction of the thread is still on its way through.
   bool holds(unsigned thread, Cycle now) const { return now < clear_at_[thread]; }
 

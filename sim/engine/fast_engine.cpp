@@ -1,6 +1,7 @@
 #include "sim/engine/fast_engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/core/issue.hpp"
 #include "sim/engine/present_ram.hpp"
@@ -14,6 +15,7 @@ void FastEngine::observe(SlotObserver* observer) {
 }
 
 void FastEngine::run(Cycle until) {
+  dozes_ = false;
   if (tile_.memory.was_touched()) ahead_.forget_touched_code();
   observer_ != nullptr ? run_slots<true>(until) : run_slots<false>(until);
 }
@@ -64,20 +66,10 @@ void FastEngine::run_slots(Cycle until) {
   }
 }
 
-// Each look that does not pay doubles the wait for the next.
-void FastEngine::look_for_steady_state(Cycle until) {
-  constexpr unsigned worthwhile_slots = 1024;
-  std::uint64_t passed = 0;
-  if (until - tile_.now > worthwhile_slots) {
-    settle();
-    SteadyState steady(tile_);
-    observer_ = &steady;
-    run_slots<true>(until);
-    observer_ = nullptr;
-    passed = steady.repeat(until, ahead_.code());
-  }
-  until_next_look_ = patience_ =
-      passed >= worthwhile_slots ? min_patience : std::min(2 * patience_, max_patience);
+void FastEngine::watch(SteadyState& steady, Cycle until) {
+  observer_ = &steady;
+  run_slots<true>(until);
+  observer_ = nullptr;
 }
 
 Cycle FastEngine::next_action() {
@@ -86,6 +78,9 @@ Cycle FastEngine::next_action() {
   if (observer_ != nullptr) return std::min(horizon, tile_.pipeline.next_slot(tile_.now));
 
   if (tile_.memory.was_touched()) ahead_.forget_touched_code();
+  if (std::exchange(wants_forecast_, false)) [[unlikely]] {
+    if (const Cycle end = forecast(); dozes_) return end;
+  }
   for (Thread& thread : tile_.threads) {
     if (thread.in_use && !thread.wait && ahead_.owed[thread.number] == 0) ahead_.try_to_run(thread);
   }

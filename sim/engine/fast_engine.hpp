@@ -9,12 +9,15 @@
 
 namespace sim {
 
+class SteadyState;
+
 class FastEngine : public Engine {
  public:
   FastEngine(Tile& tile, bool compiles) : tile_(tile), ahead_(tile, compiles) {}
 
   void run(Cycle until) override;
   Cycle next_action() override;
+  bool dozes() const override { return dozes_; }
   void settle() override { ahead_.rewind_all(); }
   void observe(SlotObserver* observer) override;
 
@@ -24,7 +27,11 @@ class FastEngine : public Engine {
   template <bool observed>
   void run_slots(Cycle until);
   bool issue_bundle(Thread& t);
+  void watch(SteadyState& steady, Cycle until);
+
+  // looks.cpp
   void look_for_steady_state(Cycle until);
+  Cycle forecast();
 
   static constexpr unsigned min_patience = 64, max_patience = 1 << 16;
 
@@ -33,6 +40,8 @@ class FastEngine : public Engine {
   SlotObserver* observer_ = nullptr;
   unsigned patience_ = min_patience;  // shared slots between looks for a steady state
   unsigned until_next_look_ = min_patience;
+  std::uint64_t last_passed_ = 0;  // cycles, by the last look
+  bool wants_forecast_ = false, dozes_ = false, has_dozed_ = false;
 };
 
 }  // namespace sim

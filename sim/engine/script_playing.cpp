@@ -1,6 +1,5 @@
 // Playing a script.
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <map>
 
@@ -118,10 +117,13 @@ std::uint64_t Script::play(std::uint64_t times, std::uint64_t period, const Deco
     return same && ram.is_as_it_was();
   };
 
-  std::uint64_t done = 0;
+  std::uint64_t done = 0, next_check = 1;
   while (done < times && play_once(ram, buffers.data(), (done + 1) * period)) {
     // After a playing that changes nothing, neither will the rest. Asking ever more seldom costs little.
-    if (std::has_single_bit(++done) && changed_nothing()) done = times;
+    if (++done == next_check) {
+      next_check *= 2;
+      if (changed_nothing()) done = times;
+    }
     ram.keep();
     for_each_bit(threads_, [&](unsigned n) { contexts[n].r = tile_.threads[n].r; });
     for_each_bit(ends_, [&](unsigned n) { ends[n].input.set_values(buffers[n].values); });

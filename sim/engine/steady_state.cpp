@@ -50,7 +50,7 @@ bool SteadyState::on_slot(const Tile&, const Slot& slot) {
   note_deadlines();
   if (!is_back_at_start() || slots_ > max_slots_per_resource_slot * script_.resource_slots()) return true;
 
-  const std::uint64_t period = slot.cycle + 1 - start_cycle_;
+  const std::uint64_t period = slot.cycle - start_.pipeline.last_slot();
   if (has_repeated(period)) period_ = period;
   return period_ == 0 && ++comparisons_ < max_comparisons;
 }

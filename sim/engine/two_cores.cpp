@@ -34,6 +34,7 @@ class TwoCores : public Engine, SlotObserver {
   }
 
   Cycle next_action() override { return std::min(xs1_.next_action(), tile_.rv32.ready_at); }
+  bool dozes() const override { return xs1_.dozes(); }
   void settle() override { xs1_.settle(); }
 
   void observe(SlotObserver* observer) override {

@@ -120,6 +120,7 @@ void TileModule::plan() {
 void TileModule::after_input() {
   reconsider_channels(tile_);
   if (!engine_) return;
+  if (engine_->dozes()) return wake_at(timebase_.time_of(timebase_.cycle_at(agenda_.present()) + 1));
   Cycle next = tile_.port_news.next;
   for (const Thread& thread : tile_.threads) {
     const bool may_be_interrupted = thread.takes_events() && !thread.wait;

@@ -37,7 +37,11 @@ class Machine {
     while (tile.now < until) {
       const Cycle promised = tile.now + 1000 < until ? engine->next_action() : tile.now;
       engine->run(until);
-      for (const PinChange& change : tile.ports.take_output()) pin_changes.push_back(change);
+      for (const PinChange& change : tile.ports.take_output()) {
+        if (change.cycle < promised + Ports::output_latency)
+          FAIL("a pin changed before the engine's next action");
+        pin_changes.push_back(change);
+      }
       for (const Notice& notice : std::exchange(tile.notices, {})) {
         if (notice.cycle < promised) FAIL("a notice came before the engine's next action");
         notices.push_back(notice);
@@ -133,6 +137,24 @@ TEST_CASE("nor when threads poll timers, ports and channel ends") {
     for (const unsigned threads : {1U, 2U, 3 + seed % 6})
       compare_engines(chip, seed, threads, tests::polling_program);
   }
+}
+
+TEST_CASE("a tile that polls in short stretches dozes, and shows nothing before it said it would") {
+  unsigned dozes = 0;
+  for (unsigned seed = 0; seed < seed_count(); ++seed) {
+    Machine machine(tests::polling_program({}, seed, 1 + seed % 3), EngineKind::fast);
+    machine.tile.ports.watch(~isa::PinSet{0});
+    while (machine.tile.now < run_length) {
+      machine.run(machine.tile.now + 100);
+      const Cycle promised = machine.engine->next_action();
+      if (!machine.engine->dozes()) continue;
+      ++dozes;
+      machine.engine->run(promised);
+      REQUIRE(raw(machine.tile.now) == raw(promised));
+      REQUIRE(!machine.tile.needs_attention());
+    }
+  }
+  CHECK(dozes > seed_count());
 }
 
 TEST_CASE("the programs for XS2 reach both issue modes and high priority") {
