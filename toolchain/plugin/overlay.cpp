@@ -1,6 +1,7 @@
 #include "toolchain/plugin/overlay.hpp"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
 
 namespace toolchain::plugin {
 namespace {
@@ -59,6 +60,29 @@ std::vector<std::pair<QualType, QualType>> overlaid_types(const ASTContext& cont
     }
   }
   return pairs;
+}
+
+std::vector<QualType> pointer_types(const ASTContext& context, QualType type) {
+  std::vector<Part> pointers;
+  find_pointers(context, {type}, pointers);
+  std::vector<QualType> types;
+  for (const Part& pointer : pointers) types.push_back(pointer.type);
+  return types;
+}
+
+bool lies_in_union(const Expr& lvalue) {
+  for (const Expr* part = lvalue.IgnoreParens();;) {
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(part)) {
+      part = element->getBase()->IgnoreParenImpCasts();
+      if (!part->getType()->isArrayType()) return false;
+      continue;
+    }
+    const auto* member = dyn_cast<MemberExpr>(part);
+    if (member == nullptr) return false;
+    if (cast<RecordDecl>(member->getMemberDecl()->getDeclContext())->isUnion()) return true;
+    if (member->isArrow()) return false;
+    part = member->getBase()->IgnoreParens();
+  }
 }
 
 }  // namespace toolchain::plugin

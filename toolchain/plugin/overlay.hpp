@@ -13,4 +13,10 @@ std::vector<std::pair<clang::QualType, clang::QualType>> overlaid_types(const cl
                                                                         clang::QualType one,
                                                                         clang::QualType other);
 
+// The type of each function pointer anywhere in it.
+std::vector<clang::QualType> pointer_types(const clang::ASTContext& context, clang::QualType type);
+
+// Whether the lvalue is some part of a union, however deep.
+bool lies_in_union(const clang::Expr& lvalue);
+
 }  // namespace toolchain::plugin

@@ -227,6 +227,7 @@ class Flows {
       link(part_of(*call->getDirectCallee(), "result"), to);
     } else if (value->isLValue()) {
       link(place(*value), to);
+      if (lies_in_union(*value)) link(any_type, to);
     } else if (isa<CastExpr>(value) || !is_function_value(value)) {
       link(any_type, to);
     } else {
@@ -297,7 +298,9 @@ class Flows {
 
   void visit_expression(const Expr& expression) {
     if (const auto* call = dyn_cast<CallExpr>(&expression)) return visit_call(*call);
-    if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
+    if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
+      share(*cast<RecordDecl>(member->getMemberDecl()->getDeclContext()));
+    } else if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
       if (!list->getType()->isRecordType()) return;
       for (const Expr* field : list->inits()) store(field, list->getType()->isUnionType());
     } else if (const auto* literal = dyn_cast<CompoundLiteralExpr>(&expression)) {
@@ -332,6 +335,15 @@ class Flows {
     if (!one->isPointerType() || !other->isPointerType()) return;
     for (const auto& [from, to] : overlaid_types(context_, one->getPointeeType(), other->getPointeeType())) {
       link_both(memory(from), is_function_value(to) ? memory(to) : any_type);
+    }
+  }
+
+  // What a structure in a union holds may be read from any other member.
+  void share(const RecordDecl& record) {
+    if (!record.isUnion() || !shared_.insert(&record).second) return;
+    for (const FieldDecl* field : record.fields()) {
+      if (holds_pointers(field->getType())) continue;
+      for (const QualType type : pointer_types(context_, field->getType())) link(memory(type), any_type);
     }
   }
 
@@ -400,6 +412,7 @@ class Flows {
   std::set<std::string> directives_;
   std::map<const VarDecl*, std::size_t> serials_;
   std::set<const Expr*> indexed_;  // arrays that become pointers only to be indexed
+  std::set<const RecordDecl*> shared_;
   std::vector<const FunctionDecl*> callers_;
   std::map<const FunctionDecl*, std::vector<std::pair<Place, const FunctionDecl*>>> inlined_;
 };
