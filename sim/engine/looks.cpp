@@ -34,8 +34,9 @@ void FastEngine::look_for_steady_state(Cycle until) {
       slots >= worthwhile_slots ? min_patience : std::min(2 * patience_, max_patience);
 }
 
-// Input may cut the doze short, so the copy goes only twice as far as the tile last did. And input
-// reaches a dozing tile early, which a route that the tile opens itself could tell.
+// Input may cut the doze short, so the copy goes only twice as far as the tile last did. A tile that passes
+// tokens stays awake: one from outside is delivered before a dozing tile has caught up, and could take a
+// route out of turn.
 Cycle FastEngine::forecast() {
   settle();
   Tile copy = tile_;
