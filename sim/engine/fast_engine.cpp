@@ -45,8 +45,9 @@ void FastEngine::run_slots(Cycle until) {
     PresentRam ram{tile.memory, ahead_, number};
     bool go_on = true, is_shared = false;
     if (thread.dual_issue) [[unlikely]] {
-      is_shared = !observed && !ahead_.bundle(thread.pc).can_run_ahead();
-      go_on = issue_bundle(thread);
+      const Bundle bundle = ahead_.bundle(thread.pc);
+      is_shared = !observed && !bundle.can_run_ahead();
+      go_on = issue_bundle(thread, bundle);
     } else if constexpr (observed) {
       go_on = issue_observed(tile, thread, Decoded(ahead_.decoded(thread.pc)), ram, observer_);
     } else {

@@ -26,7 +26,7 @@ class FastEngine : public Engine {
  private:
   template <bool observed>
   void run_slots(Cycle until);
-  bool issue_bundle(Thread& t);
+  bool issue_bundle(Thread& t, const Bundle& bundle);
   void watch(SteadyState& steady, Cycle until);
 
   // looks.cpp
