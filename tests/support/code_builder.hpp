@@ -35,6 +35,15 @@ class CodeBuilder {
     fixes_.push_back({reserve(instruction), instruction, target, dual_issue_});
   }
 
+  // Any word, by way of r11.
+  void constant(unsigned reg, isa::Word value) {
+    constexpr unsigned scratch = 11;
+    emit(isa::Op::ldc, {reg}, value >> 16);
+    emit(isa::Op::shli, {reg, reg}, 16);
+    emit(isa::Op::ldc, {scratch}, value & 0xffff);
+    emit(isa::Op::or_, {reg, reg, scratch});
+  }
+
   // For XS2. In dual issue, an instruction joins the one before it in a bundle if it does not read that one's
   // result. Arithmetic, branches and `stwi` join it even then if the result is among the `careless`
   // registers.

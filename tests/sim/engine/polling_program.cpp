@@ -52,16 +52,9 @@ class Generator {
   bool one_in(unsigned n) { return below(n) == 0; }
   bool is_xs2() const { return chip_.architecture == isa::Architecture::xs2; }
 
-  void load(unsigned reg, Word constant) {
-    code_.emit(ldc, {reg}, constant >> 16);
-    code_.emit(shli, {reg, reg}, 16);
-    code_.emit(ldc, {scratch}, constant & 0xffff);
-    code_.emit(or_, {reg, reg, scratch});
-  }
-
   // Leaves the clock block in `value`.
   void switch_clock_on(Word clock, Word divide) {
-    load(value, clock);
+    code_.constant(value, clock);
     code_.emit(setci, {value}, switch_on);
     code_.emit(ldc, {scratch}, divide);
     if (divide != 0) code_.emit(setd, {value, scratch});
@@ -72,11 +65,11 @@ class Generator {
     code_.align(4);
     code_.bind(entry);
     if (is_xs2()) code_.enter(!one_in(3), 0, 1U << value | 1U << count | 1U << flag);
-    load(value, raw(chip_.ram_base) + 0x8000 + 0x100 * number);
+    code_.constant(value, raw(chip_.ram_base) + 0x8000 + 0x100 * number);
     code_.emit(setsp, {value});
     code_.emit(getr, {timer}, raw(ResourceType::timer));
-    load(end, raw(resource_id(ResourceType::channel_end, number)));
-    load(value, raw(resource_id(ResourceType::channel_end, below(threads))));
+    code_.constant(end, raw(resource_id(ResourceType::channel_end, number)));
+    code_.constant(value, raw(resource_id(ResourceType::channel_end, below(threads))));
     code_.emit(setd, {end, value});
     set_up_ports(number);
     if (one_in(6)) code_.emit(setsr, {}, sim::status::fast);
@@ -89,7 +82,7 @@ class Generator {
 
   void set_up_ports(unsigned number) {
     for (const unsigned reg : {input, output}) {
-      load(reg, port_id(2 * number + reg));
+      code_.constant(reg, port_id(2 * number + reg));
       code_.emit(setci, {reg}, switch_on);
       if (one_in(4)) {
         code_.emit(setci, {reg}, buffered);
@@ -106,7 +99,7 @@ class Generator {
     code_.emit(setci, {timer}, no_condition);
     code_.emit(in, {deadline, timer});
     // Half of the clock's range ago, so that the condition soon ceases to hold.
-    load(value, 300 + below(6000) + (one_in(8) ? 1U << 31 : 0));
+    code_.constant(value, 300 + below(6000) + (one_in(8) ? 1U << 31 : 0));
     code_.emit(add, {deadline, deadline, value});
   }
 
@@ -126,7 +119,7 @@ class Generator {
     set_deadline();
     code_.emit(peek, {level, input});
     if (one_in(4)) code_.emit(setpt, {input, deadline});
-    load(count, 50 + below(1500));
+    code_.constant(count, 50 + below(1500));
 
     const Label loop = code_.mark();
     for (unsigned i = below(4); i > 0; --i) look(done, token);

@@ -68,20 +68,13 @@ class Generator {
     if (words != 0) code_.emit(entsp, {}, words);
   }
 
-  void constant(unsigned r, Word value) {
-    code_.emit(ldc, {r}, value >> 16);
-    code_.emit(shli, {r, r}, 16);
-    code_.emit(ldc, {scratch}, value & 0xffff);
-    code_.emit(or_, {r, r, scratch});
-  }
-
   // Thread 0 starts the others, some with a synchroniser and some without. Channel end n sends to n + 1.
   void write_start_up(Label main) {
     const Label begin = code_.new_label();
-    constant(0, raw(chip_.ram_base) + data_offset);
+    code_.constant(0, raw(chip_.ram_base) + data_offset);
     code_.emit(getr, {1}, 5);
     code_.emit(getr, {1}, 3);
-    constant(2, port_id);
+    code_.constant(2, port_id);
     code_.emit(setci, {2}, 8);
     for (unsigned i = 0; i < threads_; ++i) code_.emit(getr, {2}, 2);
     for (unsigned i = 1; i < threads_; ++i) {
@@ -326,7 +319,7 @@ class Generator {
       code_.emit(addi, {0, own_data}, below(5));
       code_.emit(ldawdp, {1}, 0);
       code_.emit(ldc, {2}, below(40));
-      constant(3, 0xfff01830);
+      code_.constant(3, 0xfff01830);
       return code_.emit(bla, {3});
     }
     if (functions_.empty()) return;
@@ -380,7 +373,7 @@ class Generator {
       }
       case 10: return code_.emit(tsetmr, {reg(), reg()});
       default:
-        constant(0, port_id);
+        code_.constant(0, port_id);
         code_.emit(out, {0, reg()});
         return code_.emit(syncr, {0});
     }
