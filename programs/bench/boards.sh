@@ -22,7 +22,7 @@ ring_cost() {
 echo 'Time for each instruction, over that of the smaller board:'
 one=$(tiles_cost)
 compare '  three idle tiles beside a busy one' "$(tiles_cost -DIDLE)" "$one"
-compare '  a clock on a pin that nothing watches' "$(tiles_cost -DCLOCK)" "$one"
+compare '  a clock on a pin that nothing watches' "$(tiles_cost -DCLOCK=1)" "$(tiles_cost -DCLOCK=0)"
 compare '  four busy tiles' "$(tiles_cost -DTILES=4)" "$one"
 small=$(ring_cost 4)
 large=$(ring_cost 64)

@@ -1,5 +1,6 @@
 // TILES tiles of an XC-1A, each sorting on its own. With IDLE the others wait on a channel for all that time,
-// and with CLOCK the first also drives a 50 MHz clock onto a pin that nothing is wired to.
+// and with CLOCK=1 the first also drives a 50 MHz clock onto a pin that nothing is wired to. CLOCK=0 is the
+// same code with that clock never started, since where the code lies affects the speed too.
 #include <stdlib.h>
 #include <xcore/port.h>
 #include <xcore/tile.h>
@@ -51,7 +52,8 @@ int main(void) {
   port_enable(XS1_PORT_1A);
   configure_clock_rate(XS1_CLKBLK_1, 50, 1);
   configure_port_clock_output(XS1_PORT_1A, XS1_CLKBLK_1);
-  start_clock(XS1_CLKBLK_1);
+  static const volatile int runs = CLOCK;
+  if (runs) start_clock(XS1_CLKBLK_1);
 #endif
   work();
 #ifdef IDLE
