@@ -22,7 +22,8 @@ static inline __attribute__((always_inline)) lazy_word call_on_extension(Stackle
   const lazy_word result = __lazy_call_on(x, f, extension);
   XSIM_MARKED_STORE("lazy leave", __lazy_stacklets[hardware_thread()], full);
   if (extension->extension) drop_extension_of(extension);
-  if (!run.knows_depth) drop_extension_of(full);  // which also tells the threads that wait to hear of it
+  // The run's first return from an extension sets `knows_depth`, and wakes the threads that wait for stack.
+  if (!run.knows_depth) drop_extension_of(full);
   return result;
 }
 

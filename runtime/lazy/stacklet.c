@@ -201,8 +201,9 @@ static Stacklet* need_of(const Stacklet* full, unsigned words) {
   return __lazy_stacklet_of(words);
 }
 
-// A thread's first extension is as much use as a steal, once we have seen how deep a thread goes. Further
-// ones suggest that it will need a lot.
+// The deepest thread may take all of the heap. Any other gets an extension while stacklets hold at most a
+// sixth of it, or half if this is its first extension and some thread has already come back from one. With
+// `max_stacklets` set, a first extension is always allowed.
 Stacklet* __lazy_stacklet_to_extend(const Stacklet* full, unsigned words, bool grows, bool insists) {
   words = at_least(pool.usual_words, words);
   if (insists || is_deepest(full)) return grows ? need_of(full, words) : __lazy_stacklet_of(words);

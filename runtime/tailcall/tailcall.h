@@ -120,8 +120,9 @@ typedef struct tc_figures {
   struct tc_figures* next;
 } tc_figures;
 
-// A profiler with figures by function: `tc_profile profile = TC_PROFILE; thread.profiler =
-// &profile.profiler;`
+// A profiler with figures by function:
+//   tc_profile profile = TC_PROFILE;
+//   thread.profiler = &profile.profiler;
 typedef struct {
   tc_profiler profiler;
   tc_figures* functions;  // a list, in no set order

@@ -47,7 +47,7 @@ void __xc_end_task(Task* task) {
 // A distributed task lasts only as long as its clients. It returns from its select, to free what it holds.
 void __xc_delete_task(Task* task) {
   if (task->state == state_idle) __xc_resume(task, request_stop);
-  if (task->lock) __asm__ volatile("freer res[%0]" : : "r"(task->lock));
+  if (task->lock) release(task->lock);
   XSIM_STACK_RETIRE(task->stack);
 }
 
@@ -197,7 +197,7 @@ void __xc_run_group(Group* group) {
     }
     deliver(group, number);
   }
-  __asm__ volatile("freer res[%0]" : : "r"(timer));
+  release(timer);
 }
 
 void __xc_join_group(Group* group) {

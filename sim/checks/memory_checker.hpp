@@ -17,6 +17,7 @@
 #include <array>
 #include <optional>
 
+#include "isa/analysis/idioms.hpp"
 #include "sim/checks/channel_shadow.hpp"
 #include "sim/checks/memory_fault.hpp"
 #include "sim/engine/escort.hpp"
@@ -30,7 +31,7 @@ class MemoryChecker {
   // For a slot whose instruction has completed or trapped. Afterwards there may be a `fault`.
   void check(const Slot& slot);
 
-  // That comes to the same as this, for an instruction that enters or leaves no function of the allocator.
+  // Does what `check` does for a slot, if the instruction neither enters nor leaves the allocator.
   void execute(const Executed& executed);
   bool may_enter_allocator(Address pc) const { return objects_.heap.function_at(pc).has_value(); }
   bool may_leave_allocator(unsigned thread, isa::Op op) const {
@@ -67,7 +68,7 @@ class MemoryChecker {
     Word value(unsigned operand) const { return before[instruction.reg[operand]]; }
   };
 
-  static constexpr unsigned frame_pointer = 10;
+  static constexpr unsigned frame_pointer = isa::idioms::frame_pointer;
 
   // memory_instructions.cpp
   void execute_bundle(const Slot& slot);

@@ -168,7 +168,7 @@ bool Polling::spins(Address pc) {
 bool Polling::is_volatile(Address pc) const {
   const auto entry = program_.function_start(pc);
   const isa::VariableMap::Function* function = entry ? program_.variables().function(*entry) : nullptr;
-  // Assembly says nothing of what is volatile, but C gives these two nothing that is.
+  // Assembly does not say what is volatile, so assume that it is. But C never gives these two volatile data.
   if (!function) return program_.function_name(pc) != "memset" && program_.function_name(pc) != "memcpy";
   const std::vector<Word>& lines = function->volatile_lines;
   const auto source = program_.line_at(pc);

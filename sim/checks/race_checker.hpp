@@ -39,7 +39,7 @@ class RaceChecker {
 
   // For a slot whose instruction has completed. Afterwards there may be a `race`.
   void check(const Slot& slot);
-  // That comes to the same as this, for a private instruction of a thread that is not leaving a barrier.
+  // Does what `check` does for a slot, for a private instruction of a thread that is not leaving a barrier.
   void check(const Race::Access& made, const Slot::Access& what);
   void host_access(unsigned thread, Cycle cycle, const Slot::Access& access);
 

@@ -28,9 +28,9 @@ Bundle decode_bundle_at(const Tile& tile, Address pc) {
     const Decoded &first = bundle.first, &second = bundle;
     bundle.is_routine =
         (first.is_routine && only_computes(second)) || (second.is_routine && only_computes(first));
+    bundle.runs_ahead = first.runs_ahead && second.runs_ahead;
   }
   bundle.moves_sp |= bundle.first.moves_sp;
-  if (bundle.is_pair() && !bundle.first.runs_ahead) bundle.runs_ahead = false;
   // An instruction that takes sp out of its bounds is undone, and that does not extend to the vector
   // registers.
   if (bundle.moves_sp && bundle.kind == isa::Class::vector) bundle.runs_ahead = false;

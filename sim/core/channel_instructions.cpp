@@ -1,5 +1,6 @@
 #include "sim/core/channel_instructions.hpp"
 
+#include "sim/core/port_instructions.hpp"
 #include "sim/core/resource_instructions.hpp"
 #include "sim/core/waiting.hpp"
 

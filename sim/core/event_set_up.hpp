@@ -13,7 +13,7 @@ inline Word stored_vector(const Tile& tile, Word value) {
   return (value & 0xffff) | (tile.processor_state.registers[ProcessorState::vector_base] & ~Word{0xffff});
 }
 
-// Returns whether the instruction is one of those that do so.
+// Carries out an instruction that sets up an event. Returns false, and does nothing, for any other.
 inline bool set_up_event(isa::Op op, Tile& tile, const Thread& t, const isa::Instruction& i, ResourceId id) {
   using isa::Op;
   const auto enable_if = [&](bool on) {

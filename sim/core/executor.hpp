@@ -21,20 +21,21 @@ using Executors = std::array<Executor, isa::op_count>;  // by opcode
 using Meaning = Outcome (*)(isa::Op op, Tile&, Thread&, const isa::Instruction&, WaitReason resumed);
 
 template <Meaning meaning>
-Outcome any_of(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resumed) {
+Outcome for_any_opcode(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resumed) {
   return meaning(i.op, tile, t, i, resumed);
 }
 
 template <Meaning meaning, isa::Op op>
-[[gnu::flatten]] Outcome one_of(Tile& tile, Thread& t, const isa::Instruction& i, WaitReason resumed) {
+[[gnu::flatten]] Outcome for_one_opcode(Tile& tile, Thread& t, const isa::Instruction& i,
+                                        WaitReason resumed) {
   return meaning(op, tile, t, i, resumed);
 }
 
 template <Meaning meaning, isa::Op... ops>
 constexpr Executors specialise() {
   Executors all{};
-  all.fill(any_of<meaning>);
-  ((all[raw(ops)] = one_of<meaning, ops>), ...);
+  all.fill(for_any_opcode<meaning>);
+  ((all[raw(ops)] = for_one_opcode<meaning, ops>), ...);
   return all;
 }
 

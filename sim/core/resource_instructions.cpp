@@ -103,7 +103,7 @@ Outcome use_timer(isa::Op op, Tile& tile, Thread& t, const isa::Instruction& i, 
   return Outcome::next();
 }
 
-// It can be switched on while it is off.
+// The resource that fills software-defined memory. While it is off, it can only be switched on.
 [[gnu::noinline]] Outcome use_software_memory(Tile& tile, Thread& t, const isa::Instruction& i,
                                               ResourceId id) {
   if (tile.chip.cache && number_of(id) == 1) return Outcome::unknown(Unknown::software_memory_store);
@@ -169,8 +169,7 @@ Misuse check_in_use(const Tile& tile, ResourceId id) {
     case ResourceType::port:
     case ResourceType::clock_block: return tile.ports.check_in_use(raw(id));
     case ResourceType::timer: return check_allocated(tile.timers, id);
-    case ResourceType::channel_end:
-      return tile.channels.is_in_use(number_of(id)) ? Misuse::none : check_allocated(tile.channels.ends, id);
+    case ResourceType::channel_end: return check_allocated(tile.channels.ends, id);
     case ResourceType::synchroniser: return check_allocated(tile.synchronisers, id);
     case ResourceType::thread: return check_allocated(tile.threads, id);
     case ResourceType::lock: return check_allocated(tile.locks, id);

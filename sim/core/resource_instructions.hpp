@@ -4,7 +4,6 @@
 #pragma once
 
 #include "sim/core/executor.hpp"
-#include "sim/core/port_instructions.hpp"
 
 namespace sim {
 

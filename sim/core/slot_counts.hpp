@@ -35,8 +35,10 @@ class SlotCounts {
   // Numbers the slots of a block, and returns the number of the first, which is never 0.
   Word add_block(const std::vector<Counted>& slots) {
     const auto [block, is_new] = blocks_.try_emplace(slots, next_number_);
-    if (is_new) next_number_ += slots.size();
-    if (is_new) select(thread_);
+    if (is_new) {
+      next_number_ += slots.size();
+      select(thread_);  // its table must grow
+    }
     return block->second;
   }
 

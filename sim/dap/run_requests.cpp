@@ -27,7 +27,7 @@ bool has_main(const debug::Present& present) {
 void travel(Session& s, const debug::Motion& motion, const std::string& reason) {
   const Halt halt = *s.run([&] { return s.target().go(motion); }, !motion.until.is_backward);
   s.client.forward_output();
-  // All that a plain breakpoint has to say is its number.
+  // A single line, such as "Breakpoint 2", is left out: the editor shows the stop itself.
   if (halt.why.find('\n') + 1 != halt.why.size()) s.client.print(halt.why);
   if (!halt.result.empty()) s.client.print(halt.result + '\n');
   s.announce(halt, reason);

@@ -140,12 +140,12 @@ void Session::require_stopped() const {
   if (is_running_) isa::fail("the program is running; pause it first");
 }
 
-std::optional<Halt> Session::run(const std::function<std::optional<Halt>()>& motion, bool is_going_on) {
+std::optional<Halt> Session::run(const std::function<std::optional<Halt>()>& motion, bool is_forward) {
   require_stopped();
   debug::Timeline& timeline = target().timeline();
-  is_going_on_ = is_going_on;
+  is_forward_ = is_forward;
   timeline.longest_slice =
-      is_going_on_ && is_paced ? console_->board.mhz * 1'000'000 / paced_slices_a_second : raw(never);
+      is_forward_ && is_paced ? console_->board.mhz * 1'000'000 / paced_slices_a_second : raw(never);
   started_at_ = Clock::now();
   started_from_ = timeline.now();
   is_running_ = true;
@@ -160,7 +160,7 @@ bool Session::attend_while_running() {
   if (!is_running_) return true;
   client.forward_output();
   auto due = started_at_;
-  if (is_going_on_ && is_paced)
+  if (is_forward_ && is_paced)
     due += std::chrono::microseconds((target_->now() - started_from_) / console_->board.mhz);
   const auto is_wanted = [this] {
     return !wants_pause && !wants_end && !has_disconnected && !client.has_gone();
@@ -213,7 +213,7 @@ void Session::announce(const Halt& halt, const std::string& reason) {
 
 void Session::change(const debug::Change& change) {
   // A motion back is carried out by other replicas, which would not learn of the change.
-  if (!is_going_on_) require_stopped();
+  if (!is_forward_) require_stopped();
   target().change(change);
   invalidate();
 }

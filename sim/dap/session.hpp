@@ -57,9 +57,8 @@ class Session {
   std::function<void()> afterwards;
 
   // Runs a motion while serving the editor, and gives what it gave. It does not announce the halt. One that
-  // `is_going_on` is known to go only forward, so it can be held to real time, and the state can change under
-  // it.
-  std::optional<debug::Halt> run(const std::function<std::optional<debug::Halt>()>& motion, bool is_going_on);
+  // `is_forward` can be held to real time, and the state can change under it.
+  std::optional<debug::Halt> run(const std::function<std::optional<debug::Halt>()>& motion, bool is_forward);
   // `reason` is for a motion that has come to where it meant to.
   void announce(const debug::Halt& halt, const std::string& reason);
   bool is_running() const { return is_running_; }
@@ -113,7 +112,7 @@ class Session {
   unsigned first_tile_ = 0;
   bool has_written_reports_ = true;
 
-  bool is_running_ = false, is_going_on_ = false;
+  bool is_running_ = false, is_forward_ = false;
   Clock::time_point started_at_;
   Cycle started_from_{};
 

@@ -35,7 +35,7 @@ std::string arguments_text(Scope& scope) {
 FrameView view_of(Scope scope) {
   const Program& program = scope.tile().program();
   const Address pc = scope.frame().pc;
-  FrameView view{Address{(raw(pc) + 1) & ~Word{1}},
+  FrameView view{scope.frame().resumption(),
                  program.function_name(pc),
                  arguments_text(scope),
                  program.place(pc),

@@ -14,9 +14,6 @@ namespace {
 
 using Kind = StopCondition::Kind;
 
-// A frame's pc lies within its call, unless it is the newest.
-Address resumption(const Frame& frame) { return Address{(raw(frame.pc) + 1) & ~Word{1}}; }
-
 // A step over a call can only end in a function that the thread is in now. That does not hold where a runtime
 // moves frames about, and such a runtime has annotations.
 std::vector<Address> landings(const Present& present, const StopCondition& until, const Backtrace& frames) {
@@ -55,7 +52,7 @@ class Planner {
                                                                 : instruction();
     StopCondition& until = motion.until;
     until.focus = focus_;
-    if (until.kind >= Kind::outer_line && until.kind <= Kind::comeback)
+    if (until.kind == Kind::outer_line || until.kind == Kind::later_line || until.kind == Kind::comeback)
       until.landings = landings(present_, until, frames_);
     return motion;
   }
@@ -103,7 +100,7 @@ class Planner {
     const bool skips_runtime = movable_from(above) == 0 && movable_from(above - 1) != 0;
     const std::size_t movable = movable_from(skips_runtime ? above + 1 : above);
     const Address base = caller.arrival == Frame::Arrival::link ? callee.base : caller.sp;
-    return {{Kind::comeback, 0, {resumption(caller), base, frames_.size() - above, movable}}, callee.pc};
+    return {{Kind::comeback, 0, {caller.resumption(), base, frames_.size() - above, movable}}, callee.pc};
   }
 
   const Present& present_;

@@ -44,7 +44,7 @@ Scope::Scope(const Run& run, const Focus& focus, const FrameState& frame)
   const isa::Abi& abi = abi_of(thread_.isa);
   for (unsigned number = 0; number < abi.register_count(); ++number)
     registers_.emplace_back(abi.register_names[number], thread_.registers[number]);
-  registers_.emplace_back("pc", (raw(frame_.pc) + 1) & ~Word{1});
+  registers_.emplace_back("pc", raw(frame_.resumption()));
   const bool is_xcore = thread_.isa == isa::Isa::xcore;
   if (is_xcore) {
     const Thread& t = tile_.tile().threads[focus.thread];

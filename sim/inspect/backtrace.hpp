@@ -19,6 +19,8 @@ struct Frame {
   Arrival arrival = Arrival::call;
 
   Word words() const { return (base - sp) / 4; }
+  // Where the frame goes on. Its pc lies within its call, unless it is the newest.
+  Address resumption() const { return Address{(raw(pc) + 1) & ~Word{1}}; }
   bool operator==(const Frame&) const = default;
 };
 

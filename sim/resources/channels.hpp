@@ -36,7 +36,7 @@ struct alignas(256) ChannelEnd {
 
   InputBuffer input;
   Sender sender = nobody;   // whose route to this end is open
-  Fifo<Sender, 36> queued;  // who asked for it meanwhile
+  Fifo<Sender, 36> queued;  // who asked for it meanwhile, of 32 ends and 4 links
 
   bool operator==(const ChannelEnd&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "isa/analysis/idioms.hpp"
 #include "isa/xcore/table.hpp"
 
 namespace sim {
@@ -20,7 +21,7 @@ struct Use {
 };
 
 std::vector<Use> uses_around(const Program& program, Address here) {
-  constexpr unsigned frame_pointer = 10;
+  using isa::idioms::frame_pointer;
   const auto start = program.function_start(here);
   const auto bytes_here = frame_bytes_at(program, here);
   if (!start || !bytes_here || program.isa_at(here) != isa::Isa::xcore) return {};

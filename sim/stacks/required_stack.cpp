@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/analysis/idioms.hpp"
 #include "isa/xcore/table.hpp"
 #include "sim/inspect/run_alone.hpp"
 #include "sim/stacks/sp_move.hpp"
@@ -52,7 +53,7 @@ class DepthObserver : public SlotObserver {
   }
 
   static bool is_frame_access(const Slot& slot) {
-    constexpr unsigned frame_pointer = 10;
+    using isa::idioms::frame_pointer;
     const isa::Instruction& i = slot.instruction;
     return isa::row(i.op).stack != isa::StackEffect::none || i.op == isa::Op::ldwsp ||
            i.op == isa::Op::stwsp || i.reg[1] == frame_pointer;

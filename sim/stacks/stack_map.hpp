@@ -61,14 +61,15 @@ struct Stack : StackExtent {
 
   // A coroutine that has been left with frames on its stack may be waiting, or may have finished: nothing
   // says. So if a later stack grows into it, the report is kept here, and is made only if the coroutine is
-  // resumed. But one that was there while it still ran cannot have been given its memory.
+  // resumed. A stack that existed while the coroutine still ran cannot be reusing its memory, so that is
+  // reported at once.
   bool is_suspended = false;
   std::shared_ptr<Overflow> trespass;
   ThreadView left_as;  // its thread, at the switch to another stack
   Cycle left_at{};
-  Cycle there_since{};
-  Address
-      next_prepared{};  // the first frame of a coroutine above this one, which had yet to run at that time
+  Cycle there_since{};  // the earliest cycle at which this stack is known to have existed
+  // The first frame of a coroutine above this one, which had yet to run at that time.
+  Address next_prepared{};
 
   bool may_slide = false;   // it shares its first sp with another, and may yet move away with `extsp`
   bool overflowed = false;  // and has been reported

@@ -85,9 +85,9 @@ void Agenda::let_actors_act() {
 unsigned Agenda::enrol(Actor& actor) {
   actors_.push_back(&actor);
   dues_.push_back(forever);
-  const std::ptrdiff_t due = first_ - queue_.data();
+  const std::ptrdiff_t waiting = first_ - queue_.data();
   queue_.emplace_back();
-  first_ = queue_.data() + due;
+  first_ = queue_.data() + waiting;
   return actors_.size() - 1;
 }
 
@@ -106,7 +106,10 @@ unsigned Agenda::enrol(Actor& actor) {
 
 void Agenda::withdraw(unsigned actor) {
   if (std::exchange(dues_[actor], forever) == forever) return;
-  for (Entry moved = *first_, *place = --first_; moved.actor != actor; --place) std::swap(moved, *place);
+  Entry* place = first_;
+  while (place->actor != actor) --place;
+  for (; place != first_; ++place) place[0] = place[1];
+  --first_;
 }
 
 }  // namespace sim

@@ -117,9 +117,13 @@ void Switch::receive(unsigned port, const Burst& burst, Time at) {
     const bool has_ended = forward(port, now);
     has_ended_packet |= has_ended;
     if (state_.ports[port].input.empty()) continue;
-    has_ended ? served_.push_back(port) : void(queue[kept++] = port);
+    if (has_ended) {
+      served_.push_back(port);
+    } else {
+      queue[kept++] = port;
+    }
   }
-  while (queue.size() > kept) queue.pop_back();
+  queue.resize(kept);
   if (!served_.empty()) [[unlikely]] {
     queue.insert(queue.end(), served_.begin(), served_.end());
     served_.clear();

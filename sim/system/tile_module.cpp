@@ -80,7 +80,7 @@ void TileModule::catch_up(Time time) {
 
 std::unique_ptr<Engine> TileModule::start(Address entry, EngineKind kind) {
   return_to_present();
-  takes_short_cuts_ = kind != EngineKind::reference;
+  takes_shortcuts_ = kind != EngineKind::reference;
   tile_.start(entry);
   std::unique_ptr<Engine> old = std::exchange(engine_, make_engine(kind, tile_));
   if (!observers_.empty()) engine_->observe(this);
@@ -119,8 +119,8 @@ bool TileModule::on_slot(const Tile& tile, const Slot& slot) {
     last_work_ = now;
   } else if (!tile_.threads_are_stuck()) {
     run(horizon);
-    // To send a token need not end its turn.
-    while (tile_.channels.switch_has_work != 0 && tile_.notices.empty() && takes_short_cuts_) {
+    // The engine returns when a token is sent. If nobody else is due yet, the tile hands it over and goes on.
+    while (tile_.channels.switch_has_work != 0 && tile_.notices.empty() && takes_shortcuts_) {
       hand_out();
       horizon = agenda_.horizon();
       if (timebase_.time_of(tile_.now) >= horizon || tile_.threads_are_stuck()) break;
@@ -134,7 +134,7 @@ bool TileModule::on_slot(const Tile& tile, const Slot& slot) {
   // The copy costs about as much as a turn for every 256 bytes of RAM, so it at most doubles the work.
   if (tile_.needs_attention()) {
     hand_out();
-  } else if (++quiet_turns_ > tile_.memory.size() / 256 && takes_short_cuts_ && observers_.empty() &&
+  } else if (++quiet_turns_ > tile_.memory.size() / 256 && takes_shortcuts_ && observers_.empty() &&
              !tile_.threads_are_stuck()) {
     return run_early();
   }

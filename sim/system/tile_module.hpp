@@ -118,7 +118,7 @@ class TileModule : public sc_core::sc_module, private Actor, private SlotObserve
   Traffic traffic_;
   Time last_work_{};
 
-  bool takes_short_cuts_ = false;  // the reference engine takes none
+  bool takes_shortcuts_ = false;  // the reference engine takes none
   bool is_early_ = false;
   std::optional<Tile> snapshot_;
   unsigned quiet_turns_ = 0;  // since the last input or output

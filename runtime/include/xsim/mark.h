@@ -4,9 +4,8 @@
 // has completed, with the values that the named registers hold then. The record has the form that
 // <xsim/stack.h> describes. xsim watches for marks only when a report or the debugger needs them.
 //
-//   XSIM_MARK(name, r0 r1)                     In assembly, on the line before the instruction. It takes up
-//   to
-//                                              four registers, and the second argument may be empty.
+//   XSIM_MARK(name, r0 r1)                     In assembly, on the line before the instruction. It takes
+//                                              up to four registers, or none.
 //   XSIM_MARK_TEXT(name, "%0 r1")              The same, as a piece of the text of an `asm` statement.
 //   XSIM_MARKED_STORE(name, word, value, ...)  In C: `word = value`, with up to two values for the event.
 #ifndef XSIM_MARK_H

@@ -41,7 +41,7 @@ void show(const Command& c, const Breakpoint& breakpoint) {
                           breakpoint.watched.bytes, address);
     if (site.addresses.size() > 1) text += fmt::format(" and {} more", site.addresses.size() - 1);
     if (c.console.board.tiles.size() > 1) text += " on " + c.console.board.tiles[site.tile];
-    if (breakpoint.kind > Kind::change)
+    if (breakpoint.kind == Kind::read || breakpoint.kind == Kind::access)
       text += breakpoint.kind == Kind::read ? ", for loads" : ", for loads and stores";
     if (breakpoint.thread != Breakpoint::any_thread) text += fmt::format(", thread {}", breakpoint.thread);
     if (!breakpoint.condition.empty()) text += ", if " + breakpoint.condition;

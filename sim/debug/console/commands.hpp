@@ -24,8 +24,8 @@ struct ConsoleState {
 
   Target& target;
   std::function<void(const std::string&)> print;
-  bool prepares_to_go_back =
-      false;  // after a long motion, which is worth its time only if someone is waiting
+  // Whether to leave checkpoints after a long motion. That is worth its time only if someone is waiting.
+  bool prepares_to_go_back = false;
 
   BoardSummary board = target.look(board_summary);
   SourceFiles sources{};

@@ -41,7 +41,7 @@ class Debugger {
   }
 
   // From now on someone waits for each answer.
-  void be_prompt() { console_.prepares_to_go_back = true; }
+  void expect_a_user() { console_.prepares_to_go_back = true; }
 
   // Gives the exit status.
   int finish(bool went_well) {
@@ -124,7 +124,7 @@ int run_console(const Launcher& launch, const std::vector<std::string>& scripts,
   const bool converses = !batch && isatty(STDIN_FILENO) != 0;
   try {
     for (const std::string& script : scripts) debugger.run_script(script);
-    debugger.be_prompt();
+    debugger.expect_a_user();
     // The program reads the same stream, so none of its input may be taken into a buffer.
     std::setvbuf(stdin, nullptr, _IONBF, 0);
     if (!batch && !converses) debugger.run_lines(std::cin, "standard input");

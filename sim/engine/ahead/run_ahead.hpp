@@ -70,8 +70,9 @@ class RunAhead {
 
   // Rewinds each thread whose event or interrupt is due. Returns the first cycle in which that of another
   // that is ahead will be, as things stand.
+  Cycle rewind_for_events() { return has_listeners() ? rewind_listeners() : never; }
+  // Whether a thread may be ahead with events or interrupts enabled.
   bool has_listeners() const { return listening_ != 0; }
-  Cycle rewind_for_events() { return listening_ == 0 ? never : rewind_listeners(); }
 
   // Brings the threads of a set back to the present. Bit n stands for thread n.
   void rewind(unsigned threads);

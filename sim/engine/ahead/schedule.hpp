@@ -36,15 +36,15 @@ class Schedule {
     return is_obvious(work) ? work : find_work(horizon);
   }
 
-  // The same, unless threads may contend for it. Its slot is then `never`, as when there is no work.
+  // The same, if it can be found without going slot by slot. If not, `is_obvious` is false of the result, and
+  // its slot is `never`.
   Work obvious_work() const {
     if (!is_plain_) [[unlikely]] {
       return unknown;
     }
     const Work work = running_ == 0 ? Work{never, 0} : earliest(running_, due_);
-    const unsigned wakers = pipeline_.asking() & ~running_;
-    if (wakers == 0) return work;
-    const Work waker = earliest(wakers, pipeline_.ready_times());
+    if ((pipeline_.asking() & ~running_) == 0) return work;
+    const Work waker = first_wake_up();
     if (waker.slot > work.slot) return work;
     const bool is_alone = !has_several_bits(pipeline_.asking());
     return waker.slot >= now_ && (is_alone || can_join(waker)) ? waker : unknown;

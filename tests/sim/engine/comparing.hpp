@@ -4,8 +4,11 @@
 #include <catch2/catch.hpp>
 #include <cstdlib>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "sim/core/tile.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace tests {
 
@@ -31,6 +34,16 @@ inline void require_same_state(const sim::Tile& got, const sim::Tile& want) {
   CHECK((got.channels == want.channels));
   CHECK((got.ports == want.ports));
   FAIL("the tiles differ");
+}
+
+// Runs the engine to `until`, keeping its notices and dropping its pin changes.
+inline void run_to(sim::Cycle until, sim::Engine& engine, sim::Tile& tile,
+                   std::vector<sim::Notice>& notices) {
+  while (tile.now < until) {
+    engine.run(until);
+    tile.ports.take_output();
+    for (const sim::Notice& notice : std::exchange(tile.notices, {})) notices.push_back(notice);
+  }
 }
 
 }  // namespace tests

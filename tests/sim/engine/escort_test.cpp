@@ -40,13 +40,7 @@ class Diary : public OwnTile, public SlotObserver, public EscortedRun<Diary> {
   std::vector<Notice> notices;
   std::uint64_t escorted = 0;
 
-  void run_to(Cycle until) {
-    while (tile.now < until) {
-      engine_->run(until);
-      tile.ports.take_output();
-      for (const Notice& notice : std::exchange(tile.notices, {})) notices.push_back(notice);
-    }
-  }
+  void run_to(Cycle until) { tests::run_to(until, *engine_, tile, notices); }
 
   bool needs_slot(unsigned) { return random_() % 50 == 0; }
   static bool needs_slot(unsigned, Address pc) { return raw(pc) % 202 == 0; }

@@ -41,13 +41,7 @@ class Diary : public SlotObserver, Follower {
   std::array<std::uint64_t, max_threads> slots{}, fetch_no_ops{};
   std::uint64_t marks_taken = 0;
 
-  void run(Cycle until) {
-    while (tile.now < until) {
-      engine_->run(until);
-      tile.ports.take_output();
-      for (const Notice& notice : std::exchange(tile.notices, {})) notices.push_back(notice);
-    }
-  }
+  void run(Cycle until) { tests::run_to(until, *engine_, tile, notices); }
 
   // By thread, pc, and whether it was a fetch no-op.
   using Slots = std::map<std::tuple<unsigned, Address, bool>, std::uint64_t>;
