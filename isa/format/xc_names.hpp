@@ -8,7 +8,7 @@
 //   serve__serve         serve                    and two more, if it is given ends of interfaces
 //   serve__others        serve
 //   uart__task           uart                     a combinable function, in the form that shares a thread
-//   uart__case3          uart                     a case of a distributed task, as its clients call it
+//   uart__case3          uart                     a case of a task, as its clients call it directly
 //   ring__version2       ring                     the copy for one set of `static const` arguments
 //   main__frame1         main                     the routine that makes room for tasks or arrays
 //   main__frame1_task2   task of par in main

@@ -12,7 +12,7 @@
 //
 //   To a task with no thread:        the client resumes the task, and nothing is sent
 //
-// A direct call of a distributed task does not come here at all.
+// A direct call of such a task does not come here at all.
 //
 // The first message is short enough for the server's channel end to hold, so a client that waits for a busy
 // server keeps no link from others.
@@ -35,16 +35,27 @@ static inline void receive_memory(Resource end, void* to, unsigned bytes) {
   receive_end(end);
 }
 
+static inline void hold(Connection* connection, Call* call) {
+  connection->call = call;
+  *connection->held += one_held;
+}
+
 // Setting up
 
 void __xc_connect(Connection* connection, Resource server, Resource client, const char* names,
                   unsigned index) {
   *connection =
       (Connection){.plain = server, .server = server, .client = client, .index = index, .names = names};
+  connection->held = &connection->sharers;
   // If no client listens, every notification counts as sent already.
   if (!client) connection->raised = ~0u;
   // One end may be bound to a task while the other looks to see whether it is. Either answer will do.
   XSIM_SHARED(connection, sizeof *connection);
+}
+
+void __xc_share_server(Connection** ends, unsigned count) {
+  ends[0]->sharers = count;
+  for (unsigned i = 1; i < count; ++i) ends[i]->held = &ends[0]->sharers;
 }
 
 // Each tile has made the channel end of its own side, and only the server's has a buffer.
@@ -156,8 +167,7 @@ static void __xc_call_task(Connection* connection, Call* call) {
   const Resource task_lock = task->lock;
   call->caller = 0;
   lock(task_lock);
-  connection->call = call;
-  task->unanswered += task->is_distributed;
+  hold(connection, call);
   if (task->state <= state_idle) __xc_resume(task, request_call);
   if (call->method == answered) return unlock(task_lock);
   if (!task_lock && connection->client_home == this_thread())
@@ -198,12 +208,12 @@ void __xc_call(Connection* connection, Call* call, unsigned words, unsigned resu
 
 // The server's side
 
-// The first message has been read.
-__attribute__((noinline)) void __xc_receive_remote_call(Resource caller, Connection* connection) {
+__attribute__((noinline)) static void __xc_receive_remote_call(Resource caller, Connection* connection) {
   const Resource end = connection->server;
   aim(end, caller);
   send_end(end);
-  Call* const call = connection->call = connection->buffer;
+  Call* const call = connection->buffer;
+  hold(connection, call);
   call->connection = connection;
   call->caller = caller;
   call->method = receive(end);
@@ -213,20 +223,23 @@ __attribute__((noinline)) void __xc_receive_remote_call(Resource caller, Connect
   receive_end(end);
 }
 
-// Optimised code does this by itself. The address of a call is a multiple of 4, and a channel end's id is
-// not.
+// Keeps a call for a later select, given its first message. That is the call's address, which is a multiple
+// of 4, or from another tile the id of a channel end, which is not.
+void __xc_hold(unsigned first, Connection* connection) {
+  if (first % 4) return __xc_receive_remote_call(first, connection);
+  hold(((Call*)first)->connection, (Call*)first);
+}
+
 void __xc_receive_call(Resource end, Connection* connection) {
   const unsigned first = receive(end);
   receive_end(end);
-  if (first % 4) return __xc_receive_remote_call(first, connection);
-  Call* const call = (Call*)first;
-  call->connection->call = call;
+  __xc_hold(first, connection);
 }
 
-__attribute__((noinline)) static void __xc_answer_otherwise(Call* call) {
+// For a call that was held. A select answers any other by itself.
+void __xc_answer(Call* call) {
   const Connection* connection = call->connection;
-  Task* const task = connection->server_task;
-  if (task) task->unanswered -= task->is_distributed;
+  *connection->held -= one_held;
   if (!call->caller) {
     call->method = answered;
     return;
@@ -237,13 +250,6 @@ __attribute__((noinline)) static void __xc_answer_otherwise(Call* call) {
     send(end, answered);
     for (unsigned i = 0; i < connection->result_words; ++i) send(end, words_of(call)[i]);
   }
-  send_end(end);
-}
-
-void __xc_answer(Call* call) {
-  const Resource end = call->connection->plain;
-  if (!end) return __xc_answer_otherwise(call);
-  aim(end, call->caller);
   send_end(end);
 }
 

@@ -1,8 +1,8 @@
 // Tasks that have no thread of their own. Each is a coroutine, which hands the processor back in its select.
 //
-// A distributed task runs as far as its select, and then most calls of it are plain calls of functions, which
-// the compiler makes from its cases. For the others it is resumed by whoever calls it. Combined tasks are
-// resumed by a loop that is their thread's whole life:
+// A task runs as far as its select, and then most calls of it are plain calls of functions, which the
+// compiler makes from its cases. For the others it is resumed by whoever calls it. For their events, combined
+// tasks are resumed by a loop that is their thread's whole life:
 //
 //   run each task that has just started, or whose call has been answered, until it waits
 //   ask each to enable the events of its cases, which it numbers
@@ -24,7 +24,7 @@ void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
   task->state = state_fresh;
   task->lock = 0;
   task->variables = 0;
-  task->unanswered = 0;
+  task->held = 0;
   task->may_block = 0;
   task->is_distributed = is_distributed;
   task->group = 0;
@@ -78,22 +78,35 @@ void __xc_start_task(Task* task, const Task* client) {
 
 void __xc_bind_servers(Connection** ends, unsigned count, Task* task, const void* direct) {
   for (unsigned i = 0; ends && i < count; ++i) {
-    if (!ends[i]) continue;
-    ends[i]->plain = 0;
-    ends[i]->direct = direct;
-    ends[i]->index = i;
-    ends[i]->server_task = task;
-    ends[i]->server_home = !task ? nowhere : task->is_distributed ? on_any_thread : this_thread();
+    Connection* const end = ends[i];
+    if (!end) continue;
+    end->plain = end->sharers = 0;
+    end->offered = direct;
+    end->direct = task && task->is_distributed ? direct : 0;
+    end->index = i;
+    end->server_task = task;
+    end->server_home = !task ? nowhere : task->is_distributed ? on_any_thread : this_thread();
+    end->held = task ? &task->held : &end->sharers;
+    if (end->call) *end->held += one_held;
   }
 }
 
 void __xc_bind_clients(Connection** ends, unsigned count, Task* task) {
   for (unsigned i = 0; ends && i < count && (!task || task->group); ++i) {
-    if (!ends[i]) continue;
-    ends[i]->plain = 0;
+    Connection* const end = ends[i];
+    if (!end) continue;
+    end->plain = 0;
+    if (end->server_home != on_any_thread) end->direct = 0;
     if (task) task->may_block = 1;
-    ends[i]->client_task = task;
-    ends[i]->client_home = task ? this_thread() : nowhere;
+    end->client_task = task;
+    end->client_home = task ? this_thread() : nowhere;
+  }
+}
+
+// The task uses these ends on no thread but the one that it is on, so it can run the cases of a server there.
+void __xc_keep_clients(Connection** ends, unsigned count, const Task* task) {
+  for (unsigned i = 0; ends && i < count && !task->is_distributed; ++i) {
+    if (ends[i] && ends[i]->server_home == this_thread()) ends[i]->direct = ends[i]->offered;
   }
 }
 

@@ -19,6 +19,9 @@ typedef struct Task Task;
 
 enum { nowhere = 0, on_any_thread = 0xff };
 
+// What a held call adds to its count. No array is that long.
+enum { one_held = 1 << 20 };
+
 static inline unsigned this_thread(void) { return __builtin_getid() + 1; }
 
 // Each hands the processor to the other's caller, which gets the value. They are in coroutines.S.

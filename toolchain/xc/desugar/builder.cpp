@@ -145,6 +145,11 @@ const Expr* Builder::builtin(std::string name, const Type* type, Expressions arg
   return &unit.expressions.emplace_back(Expr{token(std::move(name)), type, Builtin{std::move(arguments)}});
 }
 
+const Expr* Builder::likely(const Expr* condition) {
+  if (!program.options.optimize) return condition;
+  return builtin("__builtin_expect", types.signed_int, {unary("!", unary("!", condition)), number(1)});
+}
+
 const Expr* Builder::word_at(const Expr* address, int index) {
   return element(cast(types.pointer_to(types.unsigned_int), address), number(index));
 }

@@ -47,6 +47,7 @@ class Builder {
   // A call of a function in runtime/xc, whose parameters are all words. It has no result if no type is given.
   const Expr* runtime(const std::string& symbol, Expressions arguments, const Type* result = nullptr);
   const Expr* builtin(std::string name, const Type* type, Expressions arguments);
+  const Expr* likely(const Expr* condition);  // so that its code is the straight path
   const Expr* word_at(const Expr* address, int index);
   const Expr* bound_of(const Expr* array) { return expr(types.unsigned_int, Bound{array}); }
   const Expr* slice(const Type* element, const Expr* first, const Expr* length);

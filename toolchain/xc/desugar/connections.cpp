@@ -16,6 +16,7 @@ struct Connector::Making {
   Statements taking;
   Statements freeing;
   std::map<const Task*, const Expr*> shared;  // the channel end of each server that needs only one
+  std::map<int, const Expr*> channels;        // by element, of the servers whose clients are on this tile
 };
 
 namespace {
@@ -46,6 +47,7 @@ const Stmt* Connector::declare(const Variable& variable, const Placement* par, b
     for (const ResourcePart& part : resources_in(make_, make_.name(variable)))
       connect(making, part.place, {variable.id, index++});
   }
+  if (variable.type->is_array()) note_sharers(making);
   // Another tile may still be sending to one whose threads have all ended.
   if (is_in_tiled_main) making.freeing.clear();
   making.taking.push_back(
@@ -83,6 +85,7 @@ void Connector::connect(Making& making, const Expr* end, const Channel& connecti
                                                                       make_.number(connection.second)}))});
   if (notifications != none)
     making.freeing.push_back(make_.evaluate(make_.runtime("__xc_disconnect", {record})));
+  if (!is_remote && !calls->as<Number>()) making.channels[connection.second] = calls;
   if (!is_remote) return;
 
   const Variable* buffer = is_here(server) ? &new_buffer(make_, making.interface) : nullptr;
@@ -90,6 +93,17 @@ void Connector::connect(Making& making, const Expr* end, const Channel& connecti
   const Expr* other_tile = link(*par->tile, (buffer ? client : server)->tile);
   making.taking.push_back(make_.evaluate(
       make_.runtime("__xc_connect_tiles", {record, other_tile, buffer ? make_.name(*buffer) : none})));
+}
+
+// It counts only if the elements that share the first one's channel end are all at the front.
+void Connector::note_sharers(Making& making) {
+  if (!making.channels.contains(0)) return;
+  int count = 0;
+  for (const auto& [index, channel] : making.channels) {
+    if (channel == making.channels.at(0) && index != count++) return;
+  }
+  making.taking.push_back(
+      make_.evaluate(make_.runtime("__xc_share_server", {make_.name(making.variable), make_.number(count)})));
 }
 
 const Expr* Connector::server_channel(Making& making, const Task* server, const Task* client) {

@@ -21,6 +21,7 @@ class Connector {
   struct Making;
 
   void connect(Making& making, const Expr* end, const Channel& connection);
+  void note_sharers(Making& making);
   const Expr* server_channel(Making& making, const Placement::Task* server, const Placement::Task* client);
   const Expr* new_channel_end(Making& making);
   const Expr* link(int here, int there);

@@ -1,6 +1,7 @@
-// A distributed task spends its life waiting in its select, so a call need not wake it. Each function of each
-// interface that it serves becomes a C function, which runs the case on the client's own stack. That reaches
-// the task's variables, which stay in the task's frame, through an address in the task's record.
+// A distributed task is always waiting in its select when it is called, and so is a combined one when the
+// caller is on its thread. So a call need not wake it. Each function of each interface that it serves becomes
+// a C function, which runs the case on the client's own stack. That reaches the task's variables, which stay
+// in the task's frame, through an address in the task's record.
 //
 //   int total = 0;                              int add(connection, int x) {
 //   while (1) select {                            if (task->variables && ok) {
@@ -17,6 +18,7 @@
 #include <span>
 #include <utility>
 
+#include "toolchain/xc/desugar/matching.hpp"
 #include "toolchain/xc/desugar/messages.hpp"
 #include "toolchain/xc/desugar/passes.hpp"
 #include "toolchain/xc/desugar/rewriter.hpp"
@@ -51,14 +53,11 @@ bool contains(const Stmt& code, bool (*test)(const Stmt&)) {
 bool is_return(const Stmt& s) { return s.as<Return>() != nullptr; }
 bool is_goto(const Stmt& s) { return s.as<Jump>() && s.at->is("goto"); }
 
-// Whether it is `case i[int k]...`, where `i` is a variable.
-bool takes_any_element(const Case& option) {
-  return option.is_for_each_end && option.resource()->bare().as<Subscript>()->array->variable();
-}
-
 // Whether a call that no case takes now may be taken once another case has run.
 bool may_hold_back(const Case& option) {
-  return option.guard || !option.method() || !(option.resource()->variable() || takes_any_element(option));
+  if (!option.method()) return !option.resource();
+  const Expr& end = option.resource()->bare();
+  return option.guard || !(option.is_for_each_end ? end.as<Subscript>()->array : &end)->variable();
 }
 
 class DirectCalls : public Rewriter {
@@ -75,13 +74,15 @@ class DirectCalls : public Rewriter {
   };
 
   void rewrite_function(Function& whole) override {
-    if (!whole.origin || !whole.origin->is_distributable()) return;
+    if (!whole.origin || !whole.origin->is_combinable()) return;
+    if (!whole.origin->is_distributable() && has_client_ends(whole)) return;
     tables_.clear();
     // A pragma gives the stack of the whole task, and says nothing of its parts.
     if (!whole.stack_pragma) Rewriter::rewrite_function(whole);
     for (std::size_t i = 0; i < whole.parameters.size(); ++i) {
       if (!whole.parameters[i]->type->element().has_role(Role::server)) continue;
-      for (const bool takes_lock : {false, true}) add_table(whole, i, takes_lock);
+      add_table(whole, i, false);
+      if (whole.origin->is_distributable()) add_table(whole, i, true);
     }
   }
 
@@ -109,6 +110,7 @@ class DirectCalls : public Rewriter {
                 : form.closures.emplace_back(closure(*select, *current->parameters[i], method)).function;
         const std::string group = direct_call_group(*end.interface(), method);
         tables_[{i, false}] += table_entry(made, group);
+        if (!current->origin->is_distributable()) continue;
         tables_[{i, true}] +=
             table_entry(made ? &under_lock(*form.closures.back().function) : nullptr, group);
       }
@@ -183,7 +185,7 @@ class DirectCalls : public Rewriter {
     // The case may have opened a guard that other calls are waiting at.
     const Stmt* others = nullptr;
     if (std::any_of(select.cases.begin(), select.cases.end(), may_hold_back)) {
-      others = when(binary(making.served, "&&", word_at(task, layout::task_unanswered)),
+      others = when(binary(making.served, "&&", word_at(task, layout::task_held)),
                     evaluate(runtime("__xc_resume", {task, number(layout::request_call)})));
     }
     result.after = sequence({others, when(unary("!", making.served),
@@ -227,16 +229,9 @@ class DirectCalls : public Rewriter {
         stmt(Loop{.condition = number(0), .body = block(std::move(items)), .tests_first = false});
     const Token* done = token(unique("served"));
     const Stmt* run = block({once, assign(making.served, number(1)), jump("goto", done)});
-    if (takes_any_element(option)) {
-      run = sequence(
-          {declare(*option.replicators[0].index, word_at(making.connection, layout::connection_index)),
-           when(option.guard, run)});
-    } else {
-      if (!option.resource()->variable())
-        run = when(binary(word(option.resource()), "==", making.connection), run);
-      run = for_each_index(option.replicators, when(option.guard, run));
-    }
-    const Stmt* result = sequence({when(unary("!", making.served), block({run})), label(done)});
+    run = when_case_takes(*this, option, option.resource()->variable() ? nullptr : making.connection,
+                          word_at(making.connection, layout::connection_index), run);
+    const Stmt* result = sequence({when(unary("!", making.served), run), label(done)});
     at = outer;
     return result;
   }
@@ -248,6 +243,12 @@ class DirectCalls : public Rewriter {
 
 std::string direct_calls_symbol(const Function& task_form, std::size_t parameter, bool takes_lock) {
   return fmt::format("{}_{}calls{}", task_form.c_name(), takes_lock ? "locked_" : "", parameter);
+}
+
+bool has_client_ends(const Function& function) {
+  return std::ranges::any_of(function.type->signature()->parameters, [](const Parameter& each) {
+    return each.type->element().has_role(Role::client);
+  });
 }
 
 void make_direct_calls(Program& program) { DirectCalls(program).run(); }

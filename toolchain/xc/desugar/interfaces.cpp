@@ -1,19 +1,25 @@
-// A select that serves interfaces becomes an ordinary one. A call that has arrived is kept in its connection
-// until some case takes it, so the select first looks for such calls, and then listens for more.
+// A select that serves interfaces becomes an ordinary one. A call that no case can take is held in its
+// connection, so the select first looks for such calls, and then listens for more.
 //
-//   select {                          again: if (i->call && i->call->method == f && ok) goto take_f;
+//   select {                          again: if ((call = i->call) && call->method == f && ok) goto take_f;
 //     case ok => i.f(int x):                 select {
-//       A; break;                              case i->server :> call: i->call = call; goto again;
-//     case t :> now:             ->              take_f: { int x = call->x; cleanup answer; A; break; }
-//       B; break;                              case t :> now: B; break;
-//   }                                        }
+//       A; break;                              case i->server :> call:
+//     case t :> now:             ->              if (call->method == f && ok) goto take_f;
+//       B; break;                                i->call = call; goto again;
+//   }                                            take_f: { int x = call->x; cleanup answer; A; break; }
+//                                              case t :> now: B; break;
+//                                            }
 //
 // So a guard never has to be known to the client, and a task that is resumed by its client, with no message,
 // is served by the same code. A client's notifications are kept and found in the same way.
+//
+// For an array, both the search and the listening are loops. They are skipped if all its elements share one
+// channel end and hold no call.
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "toolchain/xc/desugar/matching.hpp"
 #include "toolchain/xc/desugar/messages.hpp"
 #include "toolchain/xc/desugar/passes.hpp"
 #include "toolchain/xc/desugar/rewriter.hpp"
@@ -54,15 +60,19 @@ struct Source {
   bool is_client;
   bool is_one_case = false;  // the replicators and the guard are that case's
   std::vector<Target> targets;
-  const Token* found = nullptr;  // the label of its tests, for a call that has just been received
+  const Expr* is_whole = nullptr;  // whether the loops over its array can be skipped this time
+  const Expr* shared = nullptr;    // and then the channel end
+
+  const Expr* array() const { return end->as<Subscript>()->array; }
 };
 
 // What one select is taken apart into.
 struct Plan {
-  const Expr* end;                 // of the case that is taken
-  const Expr* arrived;             // the address of its call, or its notifications
-  Expressions indices;             // of its replicators
-  const Expr* position = nullptr;  // in its array, of the end whose call has just been received
+  const Expr* end;       // of the case that is taken
+  const Expr* arrived;   // the address of its call, or its notifications
+  const Expr* reply;     // the channel end that the call has just come through, or 0
+  const Expr* position;  // of that call's end, in its array
+  Expressions indices;   // of the case's replicators
   std::vector<Source> sources;
   std::map<std::string, std::size_t> known_sources;
   Statements searches;  // for the calls of select functions
@@ -128,16 +138,20 @@ class InterfaceLowering : public Rewriter {
     if (!select || (!select->task && std::none_of(select->cases.begin(), select->cases.end(), needs_search)))
       return copy(s);
     Plan plan = take_apart(*select);
-    add_shortcuts(plan);
+    for (Source& source : plan.sources) {
+      if (program.options.optimize && !select->task && takes_at_once(source) && !source.replicators.empty())
+        add_shortcut(source);
+    }
     Select result = *select;
     result.again = token(unique("again"));
     result.otherwise = lower(select->otherwise);
     result.cases.clear();
     for (const auto& entry : plan.cases) {
-      const auto* ordinary = std::get_if<Case>(&entry);
-      result.cases.push_back(
-          ordinary ? *ordinary : listen(plan.sources[std::get<std::size_t>(entry)], plan, result.again));
-      if (ordinary) result.cases.back().body = lower(ordinary->body);
+      if (const auto* ordinary = std::get_if<Case>(&entry)) {
+        result.cases.emplace_back(*ordinary).body = lower(ordinary->body);
+      } else {
+        listen(plan.sources[std::get<std::size_t>(entry)], plan, result);
+      }
     }
     // The bodies go inside the select, so that `break` still leaves it.
     if (!plan.bodies.empty()) {
@@ -150,19 +164,22 @@ class InterfaceLowering : public Rewriter {
     return block(std::move(items));
   }
 
-  // No call that was already waiting has been taken, so the search need only look at the one that arrives.
-  void add_shortcuts(Plan& plan) {
-    if (!program.options.optimize) return;
-    plan.position = name(temporary("position"));
-    for (Source& source : plan.sources) {
-      if (!source.is_client && !source.is_one_case && !source.targets.empty())
-        source.found = token(unique("found"));
-    }
+  // Whether a call that arrives can go straight to its case. Any other is held, for the search to find.
+  static bool takes_at_once(const Source& source) {
+    return !source.is_client && !source.is_one_case && !source.targets.empty();
+  }
+
+  void add_shortcut(Source& source) {
+    source.is_whole = name(temporary("whole"));
+    source.shared = name(temporary("shared"));
+    const Expr*& goes_on = source.replicators[0].condition;
+    goes_on = both(unary("!", source.is_whole), goes_on);
   }
 
   Plan take_apart(const Select& select) {
     const Token* whole = at;
-    Plan plan{name(temporary("end")), name(temporary("arrived"))};
+    Plan plan{name(temporary("end")), name(temporary("arrived")), name(temporary("reply")),
+              name(temporary("position"))};
     for (const Case& option : select.cases) {
       at = option.at;
       if (option.method()) {
@@ -190,7 +207,7 @@ class InterfaceLowering : public Rewriter {
       const Expr* unseen = word_at(end, layout::connection_unseen);
       inner.push_back(assign(unseen, binary(unseen, "^", code(option))));
     } else if (method) {
-      inner = accept_call(*this, option, end, plan.arrived);
+      inner = accept_call(*this, option, end, plan.arrived, plan.reply);
     }
     inner.push_back(lower(option.body));
     items.push_back(block(std::move(inner)));
@@ -199,8 +216,8 @@ class InterfaceLowering : public Rewriter {
     return target;
   }
 
-  const Stmt* go_to(const Target& target, const Plan& plan) {
-    Statements items;
+  const Stmt* go_to(const Target& target, const Plan& plan, const Stmt* first = nullptr) {
+    Statements items{first};
     for (std::size_t i = 0; i < target.option->replicators.size(); ++i)
       items.push_back(assign(plan.indices[i], name(*target.option->replicators[i].index)));
     items.push_back(jump("goto", token(std::string(target.label->text))));
@@ -231,12 +248,15 @@ class InterfaceLowering : public Rewriter {
   // Makes the source range over the elements of its array.
   void add_index(Source& source) {
     const Variable& index = temporary("each");
-    const Expr* length = bound_of(source.end);
-    if (source.end->type->is_nullable)
-      length = expr(length->type, Conditional{expr(types.signed_int, IsNull{source.end}), number(0), length});
     source.replicators.push_back(
-        {&index, number(0), binary(name(index), "<", length), unary("++", name(index))});
+        {&index, number(0), binary(name(index), "<", length_of(source.end)), unary("++", name(index))});
     source.end = element(source.end, name(index));
+  }
+
+  const Expr* length_of(const Expr* array) {
+    const Expr* length = bound_of(array);
+    if (!array->type->is_nullable) return length;
+    return expr(length->type, Conditional{expr(types.signed_int, IsNull{array}), number(0), length});
   }
 
   // Cases share a source where they can, so that each end is looked at once however many functions it has.
@@ -277,96 +297,110 @@ class InterfaceLowering : public Rewriter {
     return number(code_of(*option.call()->function()->interface, *option.method()));
   }
 
-  // Jumps to the body of the first case that takes something that has arrived.
+  // Jumps to the body of the first case that takes something that is held.
   Statements search(const Plan& plan) {
-    Statements items{declare(*plan.end->variable()), declare(*plan.arrived->variable())};
+    Statements items;
+    for (const Expr* each : {plan.end, plan.arrived, plan.reply, plan.position})
+      items.push_back(declare(*each->variable()));
     for (const Expr* index : plan.indices) items.push_back(declare(*index->variable()));
-    if (plan.position) items.push_back(declare(*plan.position->variable()));
     for (const Source& source : plan.sources) {
+      if (source.is_whole) items.push_back(check_whole(source));
       if (source.targets.empty()) continue;
       const Expr* end = source.end->variable() ? source.end : plan.end;
-      const Expr* arrived =
-          word_at(end, source.is_client ? layout::connection_unseen : layout::connection_call);
-      const Expr* what = source.is_client ? plan.arrived : word_at(plan.arrived, layout::call_method);
-      Statements tests;
-      if (source.found) {
-        const Stmt* resume =
-            source.replicators.empty() ? nullptr : assign(name(*source.replicators[0].index), plan.position);
-        tests.push_back(when(number(0), block({label(source.found), resume})));
-      }
-      for (const Target& target : source.targets) {
-        tests.push_back(when(binary(what, source.is_client ? "&" : "==", code(*target.option)),
-                             try_case(source, target, plan)));
-      }
-      const Stmt* look = block({end == plan.end ? assign(end, word(source.end)) : nullptr,
-                                when(binary(plan.arrived, "=", arrived), block(std::move(tests)))});
+      const Expr* held = word_at(end, source.is_client ? layout::connection_unseen : layout::connection_call);
+      const Stmt* take =
+          source.is_client ? nullptr : sequence({assign(held, number(0)), assign(plan.reply, number(0))});
+      const Expr* position = source.replicators.empty() ? nullptr : name(*source.replicators[0].index);
+      const Stmt* look =
+          block({end == plan.end ? assign(end, word(source.end)) : nullptr,
+                 when(binary(plan.arrived, "=", held), try_cases(source, plan, position, take))});
       items.push_back(block({for_each_index(source.replicators, when(exists(source), look))}));
     }
     items.insert(items.end(), plan.searches.begin(), plan.searches.end());
     return items;
   }
 
-  const Stmt* try_case(const Source& source, const Target& target, const Plan& plan) {
-    const Case& option = *target.option;
-    if (source.is_one_case) return go_to(target, plan);
-    if (option.is_for_each_end) {
-      return when(option.guard,
-                  block({declare(*option.replicators[0].index, name(*source.replicators[0].index)),
-                         go_to(target, plan)}));
+  const Stmt* check_whole(const Source& source) {
+    const Expr* length = length_of(source.array());
+    const Expr* first = element(source.array(), number(0));
+    const Expr* is_whole = both(length, binary(word_at(first, layout::connection_sharers), "==", length));
+    return sequence(
+        {declare(*source.is_whole->variable(), likely(is_whole)),
+         declare(*source.shared->variable(), number(0)),
+         when(source.is_whole, assign(source.shared, word_at(first, layout::connection_server)))});
+  }
+
+  // Runs `take` and jumps to the body, for the first case that can have what has arrived.
+  const Stmt* try_cases(const Source& source, const Plan& plan, const Expr* position, const Stmt* take) {
+    const Expr* what = source.is_client ? plan.arrived : word_at(plan.arrived, layout::call_method);
+    Statements tests;
+    for (const Target& target : source.targets) {
+      const Stmt* go = go_to(target, plan, take);
+      if (!source.is_one_case)
+        go = when_case_takes(*this, *target.option, position ? plan.end : nullptr, position, go);
+      tests.push_back(when(binary(what, source.is_client ? "&" : "==", code(*target.option)), go));
     }
-    const Expr* is_its_end =
-        source.replicators.empty() ? nullptr : binary(word(option.resource()), "==", plan.end);
-    return block(
-        {for_each_index(option.replicators, when(both(option.guard, is_its_end), go_to(target, plan)))});
+    return block(std::move(tests));
   }
 
   // A connection has no channel end if nothing could be sent to it.
-  Case listen(const Source& source, const Plan& plan, const Token* again) {
+  void listen(const Source& source, const Plan& plan, Select& select) {
     const Token* outer = std::exchange(at, source.at);
     const Expr* channel =
         word_at(source.end, source.is_client ? layout::connection_client : layout::connection_server);
     Case option{.at = at, .replicators = source.replicators, .guard = both(exists(source), channel)};
-    if (source.is_client || !program.options.optimize) {
+    const Stmt* again = jump("goto", select.again);
+    if (!takes_at_once(source)) {
       option.action =
           handler(source.is_client ? "__xc_receive_notification" : "__xc_receive_call", channel, source.end);
-    } else {
-      receive_call(option, channel, source, plan);
+      option.body = again;
+      select.cases.push_back(option);
+      at = outer;
+      return;
     }
-    option.body = block({option.body, jump("goto", again)});
+
+    const Token* found = token(unique("found"));
+    const Expr* position = source.replicators.empty() ? nullptr : plan.position;
+    const Stmt* hold = evaluate(runtime("__xc_hold", {plan.arrived, source.end}));
+    const Stmt* find_end =
+        sequence({assign(plan.end, word_at(plan.arrived, layout::call_connection)),
+                  position ? assign(position, word_at(plan.end, layout::connection_index)) : nullptr});
+    const Stmt* if_local = block({find_end, when(likely(is_listened_to(source, plan)), jump("goto", found))});
+    select.cases.push_back(
+        receiving(option, channel, plan,
+                  {when(likely(unary("!", binary(plan.arrived, "<<", number(30)))), if_local), hold, again,
+                   label(found), try_cases(source, plan, position, nullptr),
+                   evaluate(runtime("__xc_hold", {plan.arrived, plan.end})), again}));
+    if (source.is_whole) {
+      select.cases.push_back(receiving({.at = at, .guard = source.is_whole}, source.shared, plan,
+                                       {find_end, jump("goto", found)}));
+    }
     at = outer;
+  }
+
+  // The case, with the input of a call's first message. From another tile, that is not a multiple of 4.
+  Case receiving(Case option, const Expr* channel, const Plan& plan, Statements then) {
+    const Type* type = types.add({ChanEnd{.is_streaming = true}});
+    option.action = stmt(Transfer{.resource = cast(type, binary(plan.reply, "=", channel)),
+                                  .value = plan.arrived,
+                                  .type = plan.arrived->type});
+    then.insert(then.begin(), assembly("chkct res[%0], 1", {}, {reading(plan.reply)}, {"memory"}));
+    option.body = block(std::move(then));
     return option;
+  }
+
+  // A channel end may be shared with ends that this select does not have. And the connection's index is only
+  // a guess, since the server may have been given a part of an array.
+  const Expr* is_listened_to(const Source& source, const Plan& plan) {
+    if (source.replicators.empty()) return binary(word(source.end), "==", plan.end);
+    return both(binary(plan.position, "<", bound_of(source.array())),
+                binary(word(element(source.array(), plan.position)), "==", plan.end));
   }
 
   const Stmt* handler(const std::string& symbol, const Expr* channel, const Expr* end) {
     const Expr* receive = runtime(symbol, {cast(types.add({ChanEnd{}}), channel), end});
     receive->as<Call>()->function()->is_select_handler = true;
     return evaluate(receive);
-  }
-
-  // A client on this tile sends the address of its call, which is a multiple of 4. One on another sends the
-  // id of its channel end, which is not. Where an array shares the channel end, the call may be for any
-  // element.
-  void receive_call(Case& option, const Expr* channel, const Source& source, const Plan& plan) {
-    const Expr* first = name(temporary("first"));
-    const Expr* resource = cast(types.add({ChanEnd{.is_streaming = true}}), channel);
-    option.declarations = {declare(*first->variable())};
-    option.action = stmt(Transfer{.resource = resource, .value = first, .type = first->type});
-    const Stmt* local = block({assign(plan.end, word_at(first, layout::call_connection)),
-                               assign(word_at(plan.end, layout::connection_call), first),
-                               source.found ? shortcut(source, plan, first) : nullptr});
-    option.body = block({assembly("chkct res[%0], 1", {}, {reading(resource)}, {"memory"}),
-                         when(binary(first, "<<", number(30)),
-                              evaluate(runtime("__xc_receive_remote_call", {first, source.end})), local)});
-  }
-
-  // The connection's index is only a guess here, since the server may have been given a part of an array.
-  const Stmt* shortcut(const Source& source, const Plan& plan, const Expr* call) {
-    const Stmt* go = block({assign(plan.arrived, call), jump("goto", source.found)});
-    if (source.replicators.empty()) return when(binary(word(source.end), "==", plan.end), go);
-    const Expr* array = source.end->as<Subscript>()->array;
-    const Expr* is_inside = binary(plan.position, "<", bound_of(array));
-    return block({assign(plan.position, word_at(plan.end, layout::connection_index)),
-                  when(both(is_inside, binary(word(element(array, plan.position)), "==", plan.end)), go)});
   }
 
   std::map<const Function*, Pieces> pieces_;

@@ -10,17 +10,6 @@ using Kind = Type::Kind;
 
 bool is_by_reference(const Type& type) { return type.is_array() || type.is(Kind::reference); }
 
-// Most answers are one token to another thread of the tile, and are not worth a call of the runtime.
-const Stmt* answer_quickly(Builder& make, const Expr* call, const Stmt* otherwise) {
-  const Expr* plain = make.name(make.temporary("plain"));
-  const Stmt* token =
-      make.assembly("setd res[%0], %1\noutct res[%0], 1", {},
-                    {reading(plain), reading(make.member(call, layout::call_caller))}, {"memory"});
-  return make.block({make.declare(*plain->variable(), make.word_at(make.member(call, layout::call_connection),
-                                                                   layout::connection_plain)),
-                     make.when(plain, token, otherwise)});
-}
-
 // What a parameter of the case starts as.
 const Expr* argument_of(Builder& make, const Method& method, std::size_t index, const Type& type,
                         const Expr* call) {
@@ -196,15 +185,15 @@ void define_sender(Builder& make, Function& sender) {
   sender.body = make.block(std::move(items));
 }
 
-Statements accept_call(Builder& make, const Select::Case& option, const Expr* connection,
-                       const Expr* address) {
-  const Message& message = message_of(make, *option.method());
-  const Expr* typed = make.cast(make.types.pointer_to(message.type), address);
-  const Stmt* answer = make.evaluate(make.runtime("__xc_answer", {address}));
-  if (make.program.options.optimize) answer = answer_quickly(make, make.unary("*", typed), answer);
-  Statements items = open_call(make, option, connection, typed, answer, true);
-  items.insert(items.begin(), make.assign(make.word_at(connection, layout::connection_call), make.number(0)));
-  return items;
+Statements accept_call(Builder& make, const Select::Case& option, const Expr* connection, const Expr* address,
+                       const Expr* reply) {
+  const Expr* typed = make.cast(make.types.pointer_to(message_of(make, *option.method()).type), address);
+  const Stmt* token =
+      make.assembly("setd res[%0], %1\noutct res[%0], 1", {},
+                    {reading(reply), reading(make.word_at(address, layout::call_caller))}, {"memory"});
+  const Stmt* answer =
+      make.when(make.likely(reply), token, make.evaluate(make.runtime("__xc_answer", {address})));
+  return open_call(make, option, connection, typed, answer, true);
 }
 
 Statements open_call(Builder& make, const Select::Case& option, const Expr* connection, const Expr* address,

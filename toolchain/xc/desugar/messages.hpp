@@ -20,9 +20,10 @@ void define_sender(Builder& make, Function& sender);
 Statements open_call(Builder& make, const Select::Case& option, const Expr* connection, const Expr* address,
                      const Stmt* answer, bool may_be_remote);
 
-// The same for the call that is waiting in the connection, which it takes from there and answers.
-Statements accept_call(Builder& make, const Select::Case& option, const Expr* connection,
-                       const Expr* address);
+// The same for a call that was sent. `reply` is the channel end that it has just come through, or 0 if it was
+// held.
+Statements accept_call(Builder& make, const Select::Case& option, const Expr* connection, const Expr* address,
+                       const Expr* reply);
 
 // Sends a call whose arguments have been filled in, and waits for its results.
 const Stmt* send_call(Builder& make, const Interface& interface, const Method& method, const Expr* connection,

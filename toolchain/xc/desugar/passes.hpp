@@ -19,7 +19,7 @@ void split_main_by_tile(Program& program);
 // An `interface` becomes the records that connect its ends, and the tasks of a par are put on threads.
 void place_tasks(Program& program);
 
-// The cases of a distributable task also become functions, which its clients call directly.
+// The cases of a combinable task also become functions, which its clients call directly.
 void make_direct_calls(Program& program);
 
 // Calls, notifications and the cases that serve them become messages, and ordinary cases that receive those.
@@ -68,6 +68,9 @@ Program desugar(Unit& unit, const Analysis& analysis, const Options& options, Di
 // The symbol of the word that leads to a task form's functions for the ends in that parameter, or is 0.
 // There are two sets of those, for a task with a lock and for one without.
 std::string direct_calls_symbol(const Function& task_form, std::size_t parameter, bool takes_lock);
+
+// A combined task that has any may stop in a case to wait for an answer, so it is never called directly.
+bool has_client_ends(const Function& function);
 
 // The directive that keeps the mapper from taking a function, whose address assembly has, for a possible
 // target of every call through a pointer.

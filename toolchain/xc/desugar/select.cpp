@@ -30,9 +30,6 @@ namespace {
 
 using Case = Select::Case;
 
-// No event has this number. It asks f__take to cancel the times that f__enable gave to ports.
-constexpr int cancel_number = layout::request_cancel;
-
 // With a label for each case, each poll of an ordered select lists the labels before it, and each case
 // cancels the times of all the others. That is quickest, but it grows with the square of the number of cases.
 constexpr std::size_t most_labels = 16;
@@ -47,7 +44,9 @@ bool may_set_time(const Case& option) {
 // The two more entry points of a select function.
 struct Halves {
   Function* enable;  // returns the next number
-  Function* take;  // returns -1 if the event was one of its own, and otherwise the number less its own count
+  // Returns -1 if the event was one of its own, and otherwise the number less its own count. Given
+  // `request_cancel`, which no event has, it cancels the times that `enable` gave to ports.
+  Function* take;
   bool may_set_time;
 };
 
@@ -114,7 +113,7 @@ class SelectLowering : public Rewriter {
     const Stmt* pass_on = stmt(Return{{choice.number}});
     Statements items;
     if (!choice.timed.empty())
-      items.push_back(when(binary(choice.number, "==", number(cancel_number)),
+      items.push_back(when(binary(choice.number, "==", number(layout::request_cancel)),
                            block({cancel(choice, nullptr), pass_on})));
     items.insert(items.end(), {take_numbered(select, choice), pass_on});
     half.body = returning(program, breakable(std::move(items)), number(-1));
@@ -162,7 +161,8 @@ class SelectLowering : public Rewriter {
          on(layout::request_call, {}, jump("goto", select.again)),
          on(layout::request_enable, enabling, jump("goto", wait)),
          on(layout::request_stop, {}, stmt(Return{})),
-         choice.timed.empty() ? nullptr : on(cancel_number, {cancel(choice, nullptr)}, jump("goto", wait)),
+         choice.timed.empty() ? nullptr
+                              : on(layout::request_cancel, {cancel(choice, nullptr)}, jump("goto", wait)),
          cancel(choice, nullptr), take_numbered(select, choice),
          select.otherwise ? block({lower(select.otherwise)}) : unreachable()});
   }
@@ -332,7 +332,7 @@ class SelectLowering : public Rewriter {
       if (option == winner && !is_numbered(*option)) continue;
       const Stmt* clear = option->resource()
                               ? on_resource("clrpt res[%0]", lower(option->resource()))
-                              : evaluate(call_half(*option, &Halves::take, {number(cancel_number)}));
+                              : evaluate(call_half(*option, &Halves::take, {number(layout::request_cancel)}));
       items.push_back(block({for_each_index(*option, when(lower(option->guard), clear))}));
     }
     return sequence(std::move(items));

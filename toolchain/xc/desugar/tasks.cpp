@@ -12,7 +12,7 @@
 //     }                                   }
 //   }
 //
-// runtime/xc/tasks.c has the rest of the story, and direct_calls.cpp the quick way into a distributed task.
+// runtime/xc/tasks.c has the rest of the story, and direct_calls.cpp the quick way into a task.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -73,7 +73,21 @@ class TaskPlacement : public Rewriter {
     const bool is_task_form = task_forms_.contains(whole.origin) && task_forms_[whole.origin] == &whole;
     last_ = is_task_form ? &last_statement(*whole.body) : nullptr;
     placements_.emplace(whole);
-    bodies_.emplace_back(&whole, lower(whole.body));
+    const Stmt* body = lower(whole.body);
+    bodies_.emplace_back(&whole, is_task_form ? block({keep_clients(whole), body}) : body);
+  }
+
+  // Only the task's own file shows whether it may hand an end to another thread.
+  const Stmt* keep_clients(const Function& task) {
+    Statements items;
+    for (const Variable* parameter : task.parameters) {
+      const Type& end = parameter->type->element();
+      if (!end.has_role(Role::client) || !keeps_ends(*task.body, *end.interface(), Role::client)) continue;
+      Expressions arguments = ends_in(name(*parameter));
+      arguments.push_back(name(*task.parameters.back()));
+      items.push_back(evaluate(runtime("__xc_keep_clients", std::move(arguments))));
+    }
+    return sequence(std::move(items));
   }
 
   const Stmt* rewrite_statement(const Stmt& s) override {
@@ -162,8 +176,10 @@ class TaskPlacement : public Rewriter {
       Function& callee = *task_forms_.at(call.function());
       before.push_back(
           evaluate(runtime("__xc_new_task", {record, number(task.is_distributed), number(task.needs_lock)})));
-      bind(call, Role::server, record, before,
-           task.is_distributed && is_called_directly(callee) ? &callee : nullptr, task.needs_lock);
+      const bool is_direct = task.is_distributed
+                                 ? is_called_directly(callee)
+                                 : !has_client_ends(callee) && may_have_client_beside(task, parts);
+      bind(call, Role::server, record, before, is_direct ? &callee : nullptr, task.needs_lock);
       bind(call, Role::server, number(0), after);
       after.push_back(evaluate(runtime("__xc_delete_task", {record})));
 
@@ -196,6 +212,14 @@ class TaskPlacement : public Rewriter {
     return items;
   }
 
+  // Whether a client of the combined task may be on its thread.
+  static bool may_have_client_beside(const Task& server, const Parts& parts) {
+    return parts.parent || std::ranges::any_of(server.branch->roles, [&](const auto& end) {
+             const Task* client = parts.placement.owner(end.first, Role::client);
+             return end.second == Role::server && client && client->group == server.group;
+           });
+  }
+
   // The mapper gives a direct call the stack of the most demanding case for that function in the program. So
   // if a chain of direct calls could come back to the same kind of interface, it would see a recursion.
   bool is_called_directly(const Function& task) {
@@ -225,15 +249,19 @@ class TaskPlacement : public Rewriter {
       const Expr* given = call.arguments[i];
       if (!call.signature().parameters[i].type->element().has_role(role) || given->type->is(Type::Kind::null))
         continue;
-      const bool is_array = given->type->is_array();
-      const Expr* count =
-          is_array ? binary(bound_of(given), "*", number(given->type->base()->size() / 4)) : number(1);
-      Expressions arguments{is_array ? given : literal(words(1), {given}), count, task};
+      Expressions arguments = ends_in(given);
+      arguments.push_back(task);
       if (role == Role::server)
         arguments.push_back(direct ? name(external(direct_calls_symbol(*direct, i, has_lock))) : number(0));
       out.push_back(evaluate(
           runtime(role == Role::server ? "__xc_bind_servers" : "__xc_bind_clients", std::move(arguments))));
     }
+  }
+
+  // One end or an array of them, as the runtime takes it: an address and a count.
+  Expressions ends_in(const Expr* given) {
+    if (!given->type->is_array()) return {literal(words(1), {given}), number(1)};
+    return {given, binary(bound_of(given), "*", number(given->type->base()->size() / 4))};
   }
 
   // What handing the processor over adds to the stack of a function whose pragma knows nothing of that.
