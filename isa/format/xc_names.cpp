@@ -28,6 +28,24 @@ bool is_xc_plumbing(std::string_view symbol) {
       [&](const char* start) { return symbol.starts_with(start); });
 }
 
+std::string_view xc_version_symbol(std::string_view symbol) {
+  const std::size_t mark = symbol.find(xc_version_mark);
+  if (mark == std::string_view::npos) return {};
+  const std::string_view values = symbol.substr(mark + xc_version_mark.size());
+  std::string_view rest = values;
+  for (bool more = true; more;) {
+    const bool is_unfixed = rest.starts_with("_x");
+    if (is_unfixed) rest.remove_prefix(2);
+    more = is_unfixed || !take_numbered(rest, "_").empty() || !take_numbered(rest, "_m").empty();
+  }
+  const bool ends_there = rest.empty() || rest.starts_with("__") || rest.starts_with('.');
+  return rest != values && ends_there ? symbol.substr(0, symbol.size() - rest.size()) : std::string_view();
+}
+
+std::string_view xc_general_symbol(std::string_view symbol) {
+  return xc_version_symbol(symbol).empty() ? symbol : symbol.substr(0, symbol.find(xc_version_mark));
+}
+
 bool is_xc_case(std::string_view symbol) {
   std::string_view rest = symbol.substr(std::min(symbol.rfind("__"), symbol.size()));
   return !take_numbered(rest, "__case").empty() && rest.empty();
@@ -43,6 +61,7 @@ std::string xc_source_name(std::string_view symbol) {
   std::string_view rest = symbol.substr(mark + 2);
 
   std::string name = xc_source_name(symbol.substr(0, mark));
+  if (xc_version_symbol(symbol) == symbol) return name;
   if (rest == "start") return fmt::format("start-up of {}", name);
   for (const std::string_view ending :
        {"enable", "take", "serve", "others", "task", "body", "bounded", "unbounded"}) {
@@ -56,7 +75,7 @@ std::string xc_source_name(std::string_view symbol) {
     if (rest.empty() || rest == "_body1") return name;
     if (!take_numbered(rest, "_task").empty() && rest.empty()) return fmt::format("task of par in {}", name);
   } else if (!take_numbered(rest, "tile").empty() || !take_numbered(rest, "call").empty() ||
-             !take_numbered(rest, "case").empty() || !take_numbered(rest, "version").empty()) {
+             !take_numbered(rest, "case").empty()) {
     if (rest.empty()) return name;
   }
   return std::string(symbol);

@@ -9,7 +9,7 @@
 //   serve__others        serve
 //   uart__task           uart                     a combinable function, in the form that shares a thread
 //   uart__case3          uart                     a case of a task, as its clients call it directly
-//   ring__version2       ring                     the copy for one set of `static const` arguments
+//   ring__version_3      ring                     the copy for one set of `static const` arguments
 //   main__frame1         main                     the routine that makes room for tasks or arrays
 //   main__frame1_task2   task of par in main
 //   fill__body           fill                     what runs inside that room
@@ -26,6 +26,14 @@ namespace isa {
 
 // Any other symbol is its own name.
 std::string xc_source_name(std::string_view symbol);
+
+inline constexpr std::string_view xc_version_mark = "__version";
+inline constexpr std::string_view xc_versions_suffix = ".versions";  // see toolchain/object/versions.hpp
+
+// For ring__version_3__task these give ring__version_3 and ring. For a symbol of no version they give
+// nothing, and the symbol itself.
+std::string_view xc_version_symbol(std::string_view symbol);
+std::string_view xc_general_symbol(std::string_view symbol);
 
 bool is_xc_case(std::string_view symbol);
 

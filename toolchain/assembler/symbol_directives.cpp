@@ -154,6 +154,8 @@ constexpr Directive directives[] = {
     {".global_array", record},
     {".on_tile", record},
     {".tile_channel", record},
+    {".calls_version", record},
+    {".defines_version", record},
 
     // A program is one static image, so visibility means nothing.
     {".hidden", ignore},

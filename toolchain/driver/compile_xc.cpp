@@ -48,7 +48,7 @@ void note_no_break_spaces(const std::string& path) {
 
 }  // namespace
 
-std::string xc_to_draft(const Job& job, const Input& source) {
+std::string preprocessed_xc(const Job& job, const Input& source) {
   const std::string preprocessed = job.intermediate(source, ".xi");
   try {
     preprocess(job, source, preprocessed);
@@ -56,7 +56,14 @@ std::string xc_to_draft(const Job& job, const Input& source) {
     if (source.path != "-") note_no_break_spaces(source.path);
     throw;
   }
-  const xc::Translation translation = xc::translate(isa::read_text(preprocessed), front_end_options(job));
+  return isa::read_text(preprocessed);
+}
+
+std::string xc_to_draft(const Job& job, const Input& source, const std::string& preprocessed,
+                        const std::set<std::string>& versions) {
+  xc::Options options = front_end_options(job);
+  options.versions = versions;
+  const xc::Translation translation = xc::translate(preprocessed, options);
   fmt::print(stderr, "{}", translation.messages);
   if (!translation.ok) throw Reported();
 

@@ -7,6 +7,7 @@
 #include "toolchain/driver/dependencies.hpp"
 #include "toolchain/driver/translate.hpp"
 #include "toolchain/driver/two_cores.hpp"
+#include "toolchain/driver/versions.hpp"
 #include "toolchain/mapper/mapper.hpp"
 #include "toolchain/object/object_file.hpp"
 
@@ -88,6 +89,7 @@ void link(const Job& job) {
   if (job.options.start_files) inputs.push_back({supplied.front() + "/crt0.o"});
   for (const Input& input : job.options.inputs) inputs.push_back(prepare(job, input));
   if (job.has_rv32_core()) generate_code(job, inputs);
+  make_versions(job, inputs);
   if (job.options.standard_libraries) {
     for (const std::string& folder : supplied)
       for (const std::string& archive : archives_in(folder)) inputs.push_back({archive});

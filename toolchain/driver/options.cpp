@@ -149,6 +149,8 @@ class Parser {
     } else if (is({"-fdraft"})) {
       stop_after(Stage::compile);
       options_.draft_only = true;
+    } else if (is({"-fkeep-source", "-fno-keep-source"})) {
+      options_.keeps_source = argument_ == "-fkeep-source";
     } else if (is({"-c"})) {
       stop_after(Stage::assemble);
     } else if (is({"-nostdlib", "-nostartfiles", "-nodefaultlibs"})) {
@@ -173,7 +175,7 @@ class Parser {
     return true;
   }
 
-  // What XCommon CMake asks of XMOS's compiler. Ours needs no analysis of the whole program beforehand.
+  // What XCommon CMake asks of XMOS's compiler. What that learns beforehand, ours learns as it links.
   bool read_xcommon_option() {
     if (argument_ == "-dumpmachine") {
       options_.show_machine = true;
@@ -380,6 +382,7 @@ Builds an XE executable from C (.c), C++ (.cpp), XC (.xc), assembly (.S, .s), ob
   --min-spare-words=N, --max-heap=BYTES
                       fail unless RAM has room for this much more stack, and this much heap
   -Xmapper ARGUMENT   passed to the mapper, as in -Xmapper --map -Xmapper FILE
+  -fno-keep-source    leave out of an object the XC that `static const` calls from other files are compiled from
   -save-temps         keep the .i, .s and .o files, in the working directory
   -v                  print each command
   --version, --help

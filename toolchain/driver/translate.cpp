@@ -9,7 +9,9 @@
 #include "toolchain/codegen/codegen.hpp"
 #include "toolchain/driver/clang.hpp"
 #include "toolchain/driver/compile_xc.hpp"
+#include "toolchain/driver/kept_source.hpp"
 #include "toolchain/driver/two_cores.hpp"
+#include "toolchain/object/versions.hpp"
 
 namespace toolchain::driver {
 namespace {
@@ -49,48 +51,16 @@ bool is_hand_written(const Input& source) {
   return source.language == Language::assembly || source.language == Language::assembly_with_cpp;
 }
 
-// Applies -ffile-prefix-map=OLD=NEW.
-std::string mapped(std::string path, const Arguments& flags) {
-  for (const std::string& flag : std::views::reverse(flags)) {
-    if (!flag.starts_with("-ffile-prefix-map=") && !flag.starts_with("-fdebug-prefix-map=")) continue;
-    const std::string rule = flag.substr(flag.find('=') + 1);
-    const std::size_t equals = rule.find('=');
-    if (equals != std::string::npos && path.starts_with(rule.substr(0, equals)))
-      return path.replace(0, equals, rule.substr(equals + 1));
-  }
-  return path;
-}
-
 // clang does this for C, and leaves it to the assembler for assembly.
 void map_prefixes(Object& object, const Arguments& flags) {
-  for (std::string& source : object.sources) source = mapped(source, flags);
+  for (std::string& source : object.sources) source = mapped_path(source, flags);
   for (auto& [number, file] : object.line_files) {
-    file.directory = mapped(file.directory, flags);
-    file.name = mapped(file.name, flags);
+    file.directory = mapped_path(file.directory, flags);
+    file.name = mapped_path(file.name, flags);
   }
 }
 
-}  // namespace
-
-std::string to_assembly(const Job& job, const Input& source) {
-  switch (source.language) {
-    case Language::cxx:
-    case Language::preprocessed_cxx:
-    case Language::c:
-    case Language::preprocessed_c: return finished(job, source, c_to_draft(job, source));
-    case Language::xc: return finished(job, source, xc_to_draft(job, source));
-    case Language::draft: return finished(job, source, isa::read_text(source.path));
-    case Language::assembly_with_cpp: return preprocessed_assembly(job, source);
-    case Language::assembly: return isa::read_text(source.path == "-" ? "/dev/stdin" : source.path);
-    default: isa::fail("{}: this is not a source that xcc can translate", source.path);
-  }
-}
-
-Object to_object(const Job& job, const Input& source) {
-  if (job.has_rv32_core() && source.language <= Language::preprocessed_c)
-    return c_to_ir_object(job, source, mapped(source.path, job.options.compiler_flags));
-  const std::string text = to_assembly(job, source);
-
+Object assembled(const Job& job, const Input& source, const std::string& text) {
   // Messages about a compiler's output can name a file only if the user has kept one.
   std::string name = is_hand_written(source) ? source.path : source.path + " (as assembly)";
   if (job.options.save_temps && source.language != Language::assembly) {
@@ -110,6 +80,48 @@ Object to_object(const Job& job, const Input& source) {
     fmt::print(stderr, "{}\n", isa::printable(messages.what(), "\n\t"));
     throw Reported();
   }
+}
+
+}  // namespace
+
+std::string mapped_path(std::string path, const Arguments& flags) {
+  for (const std::string& flag : std::views::reverse(flags)) {
+    if (!flag.starts_with("-ffile-prefix-map=") && !flag.starts_with("-fdebug-prefix-map=")) continue;
+    const std::string rule = flag.substr(flag.find('=') + 1);
+    const std::size_t equals = rule.find('=');
+    if (equals != std::string::npos && path.starts_with(rule.substr(0, equals)))
+      return path.replace(0, equals, rule.substr(equals + 1));
+  }
+  return path;
+}
+
+std::string to_assembly(const Job& job, const Input& source) {
+  switch (source.language) {
+    case Language::cxx:
+    case Language::preprocessed_cxx:
+    case Language::c:
+    case Language::preprocessed_c: return finished(job, source, c_to_draft(job, source));
+    case Language::xc: return finished(job, source, xc_to_draft(job, source, preprocessed_xc(job, source)));
+    case Language::draft: return finished(job, source, isa::read_text(source.path));
+    case Language::assembly_with_cpp: return preprocessed_assembly(job, source);
+    case Language::assembly: return isa::read_text(source.path == "-" ? "/dev/stdin" : source.path);
+    default: isa::fail("{}: this is not a source that xcc can translate", source.path);
+  }
+}
+
+Object to_object(const Job& job, const Input& source) {
+  if (job.has_rv32_core() && source.language <= Language::preprocessed_c)
+    return c_to_ir_object(job, source, mapped_path(source.path, job.options.compiler_flags));
+  if (source.language == Language::xc) return xc_to_object(job, source, preprocessed_xc(job, source), {});
+  return assembled(job, source, to_assembly(job, source));
+}
+
+Object xc_to_object(const Job& job, const Input& source, const std::string& preprocessed,
+                    const std::set<std::string>& versions) {
+  Object object =
+      assembled(job, source, finished(job, source, xc_to_draft(job, source, preprocessed, versions)));
+  if (job.options.keeps_source && offers_versions(object)) keep_source(job, source, preprocessed, object);
+  return object;
 }
 
 }  // namespace toolchain::driver

@@ -103,6 +103,15 @@ std::string Explainer::about_undefined(Ref symbol, const std::string& position) 
                          module.number(*record, end + 1));
     }
   }
+  if (const std::string function = isa::xc_source_name(name);
+      selection_.is_available(function + std::string(isa::xc_versions_suffix))) {
+    return fmt::format(
+        "{}: '{}' needs its 'static const' arguments as true constants, and no version of it was compiled "
+        "for this call\n"
+        "  call it by name from XC, with no replicator's index in those arguments; link with xcc; and "
+        "compile it without -fno-keep-source",
+        position, function);
+  }
   return fmt::format("{}: undefined reference to '{}'{}", position, isa::cxx_signature(name), hint);
 }
 

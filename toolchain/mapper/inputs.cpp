@@ -6,6 +6,7 @@
 #include "toolchain/migration/ir_object.hpp"
 #include "toolchain/object/entries.hpp"
 #include "toolchain/object/object_file.hpp"
+#include "toolchain/object/versions.hpp"
 #include "toolchain/object/word_stack.hpp"
 
 namespace toolchain::mapper {
@@ -27,11 +28,16 @@ void shorten(Object& object, isa::Generation generation) {
 Inputs::Inputs(std::vector<Input> inputs, isa::Generation generation) : generation_(generation) {
   for (Input& input : inputs) {
     if (!input.object && Archive::is_archive(input.name)) {
-      Library& library = libraries_.emplace_back(Library{Archive(input.name)});
+      Library& library = libraries_.emplace_back(Library{Archive(input.name), {}, std::move(input.members)});
+      for (const auto& [id, object] : library.in_memory) {
+        library.archive.index_member(id, object);
+        versions_.merge(versions_defined(object));
+      }
       for (const auto& entry : library.archive.index()) library_defining_.emplace(entry.first, &library);
       continue;
     }
     if (!input.object) input.object = read_object(isa::read_bytes(input.name), input.name);
+    versions_.merge(versions_defined(*input.object));
     far_calls_.learn(*input.object);
   }
   for (Input& input : inputs) {
@@ -48,6 +54,7 @@ const Module& Inputs::add(const std::string& name, Object object) {
   if (migration::ir_within(object, name))
     isa::fail("{}: it was compiled for a board with an RV32 core; link it with xcc and the same -target",
               name);
+  fall_back_to_general_forms(object, versions_);
   const isa::Chip chip = chip_of(generation_);
   if (object.generation != generation_) shorten(object, generation_);
   if (stack_alignment_of(object) < chip.stack_alignment) migrate_word_stack(object);
@@ -68,7 +75,9 @@ const Module* Inputs::member_defining(std::string_view symbol) {
   const Module*& module = library.members[id];
   if (module == nullptr) {
     const Archive::Member member = library.archive.member(id);
-    module = &add(member.name, read_object(member.bytes, member.name));
+    const auto given = library.in_memory.find(id);
+    module = &add(member.name, given == library.in_memory.end() ? read_object(member.bytes, member.name)
+                                                                : std::move(given->second));
   }
   return module;
 }

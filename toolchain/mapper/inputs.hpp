@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -27,6 +28,8 @@ class Inputs {
   // The first member of any archive that defines the symbol, wherever the archive stood on the command line.
   const Module* member_defining(std::string_view symbol);
 
+  bool has_member_defining(std::string_view symbol) const { return library_defining_.contains(symbol); }
+
   // An object that the mapper writes itself.
   const Module& generate(const std::string& name, std::string_view assembly);
 
@@ -36,9 +39,11 @@ class Inputs {
   struct Library {
     Archive archive;
     std::map<Archive::MemberId, const Module*> members;
+    std::map<Archive::MemberId, Object> in_memory;
   };
 
   isa::Generation generation_;
+  std::set<std::string> versions_;  // of XC functions, that are defined
   FarCalls far_calls_;
   std::deque<Module> modules_;
   std::vector<const Module*> objects_;

@@ -5,12 +5,14 @@
 // docs/mapper.md describes it for users.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "isa/board/board.hpp"
+#include "toolchain/object/archive.hpp"
 #include "toolchain/object/object.hpp"
 
 namespace toolchain::mapper {
@@ -18,6 +20,7 @@ namespace toolchain::mapper {
 struct Input {
   std::string name;              // the path of an object or an archive, unless the object is given
   std::optional<Object> object;  // one that is already in memory
+  std::map<Archive::MemberId, Object> members;  // of an archive, to be used in place of those in the file
 };
 
 struct Options {

@@ -66,6 +66,9 @@ class Selection {
     }
   }
 
+  // Whether any input defines it, in use or not.
+  bool is_available(std::string_view name) const { return global(name) || inputs_.has_member_defining(name); }
+
   // These give definitions.
   std::optional<Ref> global(std::string_view name) const;
   std::optional<Ref> resolve(Ref use) const;

@@ -45,18 +45,18 @@ Archive::Archive(const std::string& path) : path_(path), elf_(open_mapped(path))
   const Elf_Arsym* symbols = elf_getarsym(elf_.get(), &count);
   index_.reserve(count);
   for (std::size_t i = 0; i + 1 < count; ++i) index_.emplace(symbols[i].as_name, symbols[i].as_off);
-  if (index_.empty()) index_members();
-}
-
-// For an archive that was made without an index.
-void Archive::index_members() {
+  if (!index_.empty()) return;
+  // It was made without an index.
   for (const MemberId id : members()) {
     const Member next = member(id);
-    for (const Symbol& symbol : read_object(next.bytes, next.name).symbols) {
-      const bool exported =
-          symbol.binding != Symbol::Binding::local && symbol.definition != Symbol::Definition::none;
-      if (exported) index_.emplace(symbol.name, id);
-    }
+    index_member(id, read_object(next.bytes, next.name));
+  }
+}
+
+void Archive::index_member(MemberId id, const Object& object) {
+  for (const Symbol& symbol : object.symbols) {
+    if (symbol.binding != Symbol::Binding::local && symbol.definition != Symbol::Definition::none)
+      index_.emplace(symbol.name, id);
   }
 }
 

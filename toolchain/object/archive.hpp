@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "isa/types.hpp"
+#include "toolchain/object/object.hpp"
 
 struct Elf;  // libelf's handle
 
@@ -33,12 +34,13 @@ class Archive {
   std::vector<MemberId> members() const;
   Member member(MemberId id) const;
 
+  // Adds what the object defines to the index, as that member's.
+  void index_member(MemberId id, const Object& object);
+
   // Whether the file starts as an archive does.
   static bool is_archive(const std::string& path);
 
  private:
-  void index_members();
-
   std::string path_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
   std::unordered_map<std::string, MemberId> index_;

@@ -17,7 +17,7 @@ namespace {
 
 // Gives nothing if the parser has found that it must start again.
 std::optional<Translation> attempt(std::string_view preprocessed, const Options& options,
-                                   grammar::Demands& demands, bool is_last) {
+                                   grammar::Demands& demands) {
   Diagnostics diagnostics;
   diagnostics.silence_warnings = options.no_warnings;
   diagnostics.warnings_are_errors = options.warnings_are_errors;
@@ -37,7 +37,7 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
     diagnostics.error(fault);
   }
   if (const std::optional<Place> news = std::exchange(demands.news, std::nullopt)) {
-    if (!is_last) return std::nullopt;
+    if (++demands.parses < grammar::Demands::max_parses) return std::nullopt;
     diagnostics.error({*news, "calls that pass on 'static const' parameters are nested too deeply"});
   }
   Translation translation{diagnostics.errors() == 0, std::move(c), {}, diagnostics.text()};
@@ -52,16 +52,15 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
 }  // namespace
 
 Translation translate(std::string_view preprocessed, const Options& options) {
-  grammar::Demands demands;
-  for (int parses = 1;; ++parses) {
-    if (auto result = attempt(preprocessed, options, demands, parses == grammar::Demands::max_parses))
-      return *std::move(result);
+  for (grammar::Demands demands(options.versions);;) {
+    if (auto result = attempt(preprocessed, options, demands)) return *std::move(result);
   }
 }
 
 void check_usage(const std::vector<std::string>& records) {
   Usage program;
   for (std::size_t i = 0; i < records.size(); ++i) add_usage(program, records[i], static_cast<int>(i));
+  fall_back_to_general_forms(program);
   Diagnostics diagnostics;
   check_disjointness(program, diagnostics);
   if (diagnostics.errors() > 0) {

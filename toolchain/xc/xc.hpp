@@ -9,6 +9,7 @@
 // found in the XC, which is why no message ever speaks of the generated C.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,7 @@ struct Options {
   bool warnings_are_errors = false;
   unsigned stack_alignment = 4;  // in bytes
   bool has_gettime = false;
+  std::set<std::string> versions;  // the symbols of those that other files call; see syntax/versions.hpp
 };
 
 struct Translation {

@@ -63,8 +63,8 @@ void use(client interface store_if a, client interface store_if b) {
 int main(void) { interface store_if i[2]; par { [[distribute]] store(i, 2, 100); use(i[0], i[1]); } return 0; }
 EOF
 xsim -t a.xe >trace
-sed -n '/(store__case/,/(__xc_delete_task/p' trace >calls
-has calls store__case
+sed -n '/(store__version_2__case/,/(__xc_delete_task/p' trace >calls
+has calls store__version_2__case
 ! grep -E '__xc_(resume|call|idle)' calls || die 'a call has gone through the runtime'
 
 # A fault in a case is reported with the client's frames under it.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `static const` parameters where only a true constant will do.
+# The versions of a function for its `static const` arguments, within one file.
 source "$(dirname "$0")/common.sh"
 
 passes <<'EOF'
@@ -42,7 +42,36 @@ void ask(static const int n) {
 int main(void) { ask(2); ask(4); return 0; }
 EOF
 
-refused 'so it must be defined in this file' <<<'void f(int a[2][n], static const int n); void g(void) { int a[2][2]; f(a, 2); }'
+# A version behaves as the general form would: calls share a static variable, a label is defined once, code that
+# never runs may make no sense for the value, and a recursion ends.
+passes <<'EOF'
+int count(static const int step) { static int total; return total += step; }
+[[noinline]] int labelled(static const int n) { asm volatile("here: nop"); return n; }
+int lengths(static const int n) { if (n > 0) { int a[n]; return sizeof a; } return 30; }
+int odd(static const int n);
+int even(static const int n) { return n == 0 ? 1 : odd(n - 1); }
+int odd(static const int n) { return n == 0 ? 0 : even(n - 1); }
+#pragma stackfunction 1000
+int deep(void) { return even(41); }
+interface I { int get(void); };
+extends client interface I : { int scaled(client interface I self, static const int n) { chan c[n]; return n * self.get(); } }
+select take(chanend c, int &x, static const int n) { case c :> x: x *= n; break; }
+int main(void) {
+  CHECK(count(1) == 1 && count(2) == 3 && count(1) == 4 && labelled(1) + labelled(2) == 3);
+  CHECK(lengths(3) == 12 && lengths(-1) == 30 && !deep());
+  interface I i;
+  chan c;
+  int x;
+  par {
+    { select { case i.get() -> int r: r = 7; break; } select { case take(c, x, -2); } }
+    c <: i.scaled(3);
+  }
+  CHECK(x == -42);
+  return 0;
+}
+EOF
+
+refused "in 'f', for a call with n = 2" <<<'void f(static const int n) { chan c[1 - n]; } void g(void) { f(1); f(2); }'
 refused "the length of a row must be a constant or a 'static const' parameter" <<<'void f(int a[2][n], int n);'
 refused 'must be a constant' <<<'void f(static const int n) { chan c[n]; } void g(void) { par (int i = 1; i < 3; i++) f(i); }'
 refused 'nested too deeply' <<<'void f(static const int n) { chan c[n]; f(n + 1); } void g(void) { f(1); }'

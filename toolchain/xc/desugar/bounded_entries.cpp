@@ -55,7 +55,7 @@ void add_entry(Builder& make, Function& plain, BoundedEntries& entries) {
   bounded.body = std::exchange(plain.body, give(make.forward(plain, bounded, unknown)));
   plain.attributes.symbol = plain.symbol();
   bounded.name = std::exchange(plain.name, make.token(plain.c_name() + "__unbounded"));
-  bounded.version = std::exchange(plain.version, 0);
+  bounded.version = std::exchange(plain.version, {});
   if (!plain.origin) {
     plain.origin = &make.unit.functions.emplace_back(
         Function{.name = bounded.name, .type = plain.type, .version = bounded.version});

@@ -233,7 +233,9 @@ class ReferenceLowering : public Rewriter {
     if (whole->type->length() >= 0)
       return expr(types.unsigned_int, Conditional{lower(&e), count(whole->type->length()), count(0)});
     if (whole->has_file_scope() && !bounds_.contains(whole)) bounds_[whole] = &bound_from_mapper(*whole);
-    return bounds_.contains(whole) ? name(*bounds_.at(whole)) : nullptr;
+    const Variable* length = bounds_.contains(whole) ? bounds_.at(whole) : nullptr;
+    if (length && length->constant) return number(*length->constant, length->type);
+    return length ? name(*length) : nullptr;
   }
 
   // The file that defines an array says how long it is, unless that file is assembly.

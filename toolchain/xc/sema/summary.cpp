@@ -43,7 +43,7 @@ class Summary {
       if (!statics_only || use.object.variable->is_static()) code.accesses.push_back(access(use));
     }
     for (const auto& [name, call] : uses.calls) {
-      code.calls.push_back({call.second->place(), std::string(name), key_of(*call.first)});
+      code.calls.push_back({call.second->place(), std::string(call.first->name->text), key_of(*call.first)});
     }
     if (uses.select) code.selects.push_back(uses.select->place());
     return code;

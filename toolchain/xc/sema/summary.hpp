@@ -22,8 +22,8 @@ struct Use {
 
 // What some code does, with the first place of each.
 struct Uses {
-  std::map<std::tuple<int, bool, Path, Access::Kind, std::string_view, int>, Use> variables;
-  std::map<std::string_view, std::pair<const Function*, const Token*>> calls;
+  std::map<std::tuple<int, bool, Path, Access::Kind, std::string, int>, Use> variables;
+  std::map<std::string, std::pair<const Function*, const Token*>> calls;  // by the name in C
   std::map<Channel, std::vector<const Token*>> channels;  // a place for each end that is taken
   std::map<std::pair<Channel, Role>, const Token*> roles;
   const Token* select = nullptr;
@@ -32,7 +32,7 @@ struct Uses {
     const auto [callee, parameter] = use.passed_to;
     const Object& o = use.object;
     variables.try_emplace(
-        {o.variable->id, o.is_pointee, o.path, use.mode, callee ? callee->name->text : "", parameter}, use);
+        {o.variable->id, o.is_pointee, o.path, use.mode, callee ? callee->c_name() : "", parameter}, use);
   }
   void add(const Channel& channel, const std::vector<const Token*>& ends) {
     if (channels[channel].size() < ends.size()) channels[channel] = ends;

@@ -1,7 +1,10 @@
 // The stored form of a file's usage. One description of the fields serves for both writing and reading.
 #include "toolchain/xc/sema/usage.hpp"
 
+#include <unordered_set>
+
 #include "isa/format/byte_stream.hpp"
+#include "isa/format/xc_names.hpp"
 
 namespace toolchain::xc {
 namespace {
@@ -81,6 +84,23 @@ void add_usage(Usage& program, const std::string& bytes, int file) {
   Reader reader{{data, "an XC object's record of what it uses"}, file};
   if (reader.in.uleb() != version) isa::fail("an XC object is from another version of xcc; compile it again");
   reader(program);
+}
+
+void fall_back_to_general_forms(Usage& program) {
+  std::unordered_set<std::string_view> defined;
+  for (const FunctionUsage& function : program.functions) defined.insert(function.key);
+  const auto resolve = [&](std::string& key) {
+    if (!defined.contains(key)) key.resize(isa::xc_general_symbol(key).size());
+  };
+  const auto resolve_calls = [&](CodeUsage& code) {
+    for (CallSite& call : code.calls) resolve(call.key);
+  };
+  for (FunctionUsage& function : program.functions) resolve_calls(function.body);
+  for (Heading& heading : program.headings) resolve_calls(heading.code);
+  for (Concurrency& each : program.concurrencies) {
+    resolve(each.callee);
+    for (CodeUsage& branch : each.branches) resolve_calls(branch);
+  }
 }
 
 }  // namespace toolchain::xc

@@ -75,6 +75,9 @@ std::string serialise(const Usage& usage);
 // corrupt.
 void add_usage(Usage& program, const std::string& bytes, int file);
 
+// A call of a version that no file defines is a call of the function's general form.
+void fall_back_to_general_forms(Usage& program);
+
 // Reports each par in which a variable is written by one thread and used by another, or a resource is held
 // by two; and each case of a select whose heading has side effects.
 void check_disjointness(const Usage& usage, Diagnostics& diagnostics);

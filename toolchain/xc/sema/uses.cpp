@@ -195,15 +195,15 @@ class Walker {
       return expression(*call.callee);
     }
     if (!callee->attributes.instruction.empty()) return;
-    uses_.calls.try_emplace(callee->name->text, callee, &at);
+    uses_.calls.try_emplace(callee->c_name(), callee, &at);
     if (aliases.branches.empty() || callee->name->file->is_system) return;
-    aliases.branches.emplace_back().calls.try_emplace(callee->name->text, callee, &at);
+    aliases.branches.emplace_back().calls.try_emplace(callee->c_name(), callee, &at);
     findings_.code.groups.push_back(std::move(aliases));
   }
 
   void call_through(const Expr& pointer) {
     for (const Function* function : objects_.functions_behind(pointer))
-      uses_.calls.try_emplace(function->name->text, function, start_of(pointer));
+      uses_.calls.try_emplace(function->c_name(), function, start_of(pointer));
   }
 
   // The first thread to use a channel gets one end, and the second the other.

@@ -74,7 +74,7 @@ void declaration(Parser& p, std::vector<const Stmt*>& out) {
     } else if (d.type->is(Kind::function)) {
       if (d.name->file->is_system && p.peek().is(";") && is_taken(p.externals, *d.name, *d.type)) continue;
       Function& function = declare_function(p, said, d);
-      if (declare_versions(p, function, said, start)) return;
+      if (declare_versions(p, function, said, d, start)) return;
       if (p.peek().is("{") && !p.body.function) return function_definition(p, function, d);
     } else {
       Variable& variable = declare_variable(p, said, d);

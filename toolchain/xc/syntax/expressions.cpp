@@ -147,12 +147,8 @@ static const Expr* call(Parser& p, const Expr* callee) {
   Call form{callee, arguments(p)};
   form.stack_pragma = p.body.stack_pragma;
   form.stack_words = p.body.stack_words;
-  if (form.function() && has_versions(p, *form.function())) {
-    Function* version = version_for(p, form);
-    if (!version) return p.check.make(*callee->at, callee->type->base(), std::move(form));
-    version->is_used = true;
-    form.callee = p.check.make(*callee->at, version->type, FunctionName{version});
-  }
+  if (form.function() && !choose_version(p, form))
+    return p.check.make(*callee->at, callee->type->base(), std::move(form));
   const Function* function = form.function();
   if (!function && form.stack_pragma) fault(*callee->at, "'#pragma stackcalls' covers only direct calls");
   if (function && function->kind == Function::Kind::transaction) {
@@ -263,10 +259,10 @@ static const Expr* name(Parser& p) {
     fault(at, "expected an expression, but '{}' is a type", at.text);
   Function* function = std::get<Function*>(*symbol);
   if (!p.peek().is("(") && (function->kind != Function::Kind::plain ||
-                            !function->attributes.instruction.empty() || has_versions(p, *function))) {
+                            !function->attributes.instruction.empty() || !has_general_form(p, *function))) {
     fault(at, "'{}' can only be called", at.text);
   }
-  function->is_used = !has_versions(p, *function);
+  function->is_used |= !p.peek().is("(");  // a call may go to a version instead
   return p.check.make(at, function->type, FunctionName{function});
 }
 

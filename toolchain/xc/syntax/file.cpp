@@ -26,15 +26,11 @@ void translation_unit(Parser& p) {
   for (Variable& variable : p.unit.variables) {
     if (variable.has_file_scope() && variable.is_defined) p.check.variable(variable);
   }
+  settle_versions(p);
   if (!p.diagnostics.errors()) p.check.distinct_resources();
   for (const Function& function : p.unit.functions) {
     if (function.is_static && function.is_used && !function.body && !function.is_alias() &&
         !p.diagnostics.errors()) {
-      if (function.version) {
-        fault(*function.name,
-              "'{}' is compiled for the constants of each call, so it must be defined in this file",
-              function.name->text);
-      }
       fault(*function.name, "static function '{}' is used but never defined", function.name->text);
     }
   }

@@ -235,9 +235,9 @@ const Expr* interface_call(Parser& p, const Expr* end) {
   } else {
     no_such_method(interface, name);
   }
-  function->is_used = true;
   Call form{p.check.make(name, function->type, FunctionName{function}), arguments(p)};
   form.arguments.insert(form.arguments.begin(), end);
+  if (!choose_version(p, form)) return p.check.make(name, function->type->base(), std::move(form));
   return p.check.call(*(&p.peek() - 1), std::move(form));
 }
 

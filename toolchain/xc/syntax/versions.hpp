@@ -1,13 +1,14 @@
-// A function with `static const` parameters is compiled once, unless it uses one where only a true constant
-// will do: as the bound of a par, the length of a row, or that of an array of resources. Then it has a
-// version for each value that the file's calls give.
+// A function with `static const` parameters has a *version* for each set of values that its calls give.
 //
-//   void ring(static const int n) { chan c[n]; ... }           void ring__version1(int) { chan c[3]; ... }
-//   int main(void) { ring(3); ring(5); }                ->     void ring__version2(int) { chan c[5]; ... }
+//   int ring(static const int n) { chan c[n]; ... }            int ring__version_3(int) { chan c[3]; ... }
+//   int main(void) { ring(3); ring(5); }               ->      int ring__version_5(int) { chan c[5]; ... }
 //
-// A version is the function's own tokens, parsed again with the parameter as a constant. The calls may come
-// after the function, so the parser notes what it finds to be needed, and the file is parsed again until
-// nothing is new.
+// A version is the function's own tokens, parsed again with the parameter as a constant. It takes the same
+// arguments as the *general form*, which has the value in a variable, so a call that has no version can go
+// there. But `ring` has no general form, since it uses n where only a true constant will do.
+//
+// The calls may come after the function, so the parser notes what it finds to be needed, and the file is
+// parsed again until nothing is new. driver/versions.hpp tells how the calls of other files are served.
 #pragma once
 
 #include <cstdint>
@@ -25,29 +26,44 @@ struct Specifiers;
 
 using FixedArguments = std::map<std::size_t, std::int64_t>;  // by the parameter's place
 
-// What one parse of the file leaves for the next.
+// What one parse of the file leaves for the next. A version is known by its `Function::version`.
 struct Demands {
   static constexpr int max_parses = 32;
+  static constexpr int max_parses_by_choice = 16;  // after these, a call that can take the general form does
   static constexpr std::size_t max_versions = 256;
 
   struct Versions {
-    std::set<std::size_t> parameters;  // that must be constants
-    std::set<FixedArguments> calls;
+    std::set<std::size_t> needed;  // the parameters that must be constants
+    std::set<std::size_t> rows;    // those of them that give the length of a row in another parameter
+    std::set<std::string> called;
+    std::set<std::string> exported;  // for the calls of other files
+    std::set<std::string> declined;  // they do not compile, though the general form does
+    bool is_single = false;          // a copy would not behave like the function
   };
-  std::map<std::string, Versions, std::less<>> functions;  // by name
+
+  // Starts with the symbols of the versions that other files call.
+  explicit Demands(const std::set<std::string>& exported);
+
+  std::map<std::string, Versions, std::less<>> functions;  // by the general form's name in C
   std::optional<Place> news;                               // of something that this parse has added
+  int parses = 0;
 };
 
-// Notes that the function needs versions, if the checker or its declarator has found that it does.
+// Notes the parameters that must be constants, if the checker or the function's declarator has found any.
 void demand_versions(Parser& p, const Function& function);
 
-// Declares the versions of a function that has them, and defines them if its body is next. Its declarator
-// started at token `start`. Says whether it has read a body.
-bool declare_versions(Parser& p, const Function& function, const Specifiers& specifiers, std::size_t start);
+bool has_general_form(const Parser& p, const Function& function);
 
-bool has_versions(const Parser& p, const Function& function);
+// Declares the function's versions. Its declarator `d` started at token `start`. If its body is next, this
+// defines them and the general form, and says so.
+bool declare_versions(Parser& p, Function& function, const Specifiers& specifiers, const Declarator& d,
+                      std::size_t start);
 
-// The version that the call needs, or null if the next parse will have it.
-Function* version_for(Parser& p, const Call& call);
+// Points a call of a named function at the version for its arguments, if it has one. False if the call cannot
+// be checked until the next parse.
+bool choose_version(Parser& p, Call& call);
+
+// At the end of the file, tells the linker which versions it calls, defines and could define.
+void settle_versions(Parser& p);
 
 }  // namespace toolchain::xc::grammar

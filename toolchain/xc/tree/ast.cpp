@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/format/xc_names.hpp"
 #include "toolchain/xc/tree/children.hpp"
 #include "toolchain/xc/tree/constant.hpp"
 
@@ -62,7 +63,11 @@ Function* Call::function() const {
 std::string Function::c_name() const {
   std::string text(name->text);
   if (const std::size_t dot = text.find('.'); dot != std::string::npos) text.replace(dot, 1, "__dot__");
-  return version ? fmt::format("{}__version{}", text, version) : text;
+  return version.empty() ? text : fmt::format("{}{}{}", text, isa::xc_version_mark, version);
+}
+
+std::string Function::largest_argument(std::size_t parameter) const {
+  return fmt::format("{}.argument{}", isa::xc_general_symbol(symbol()), parameter);
 }
 
 const Call* Thread::call() const {

@@ -113,8 +113,7 @@ struct Function {
   bool is_service = false;               // it runs on the host, or on another device
   const Interface* interface = nullptr;  // if it stands for a use of one of its methods
   std::size_t method = 0;
-  int version =
-      0;  // counted from 1, if it is compiled for the arguments of one call; see syntax/versions.hpp
+  std::string version;  // the arguments that it is compiled for, if any, as "_3"; see syntax/versions.hpp
 
   // Set by passes.
   const Function* origin = nullptr;  // the function of the source that this is a part of
@@ -125,9 +124,7 @@ struct Function {
   bool is_local() const { return is_static || (is_only_inline && body); }
   bool is_distributable() const { return attributes.has("distributable"); }
   bool is_combinable() const { return attributes.has("combinable") || is_distributable(); }
-  std::string largest_argument(std::size_t parameter) const {
-    return fmt::format("{}.argument{}", symbol(), parameter);
-  }
+  std::string largest_argument(std::size_t parameter) const;  // the same symbol for all its versions
   std::string c_name() const;  // a function of an interface has a dot in its name, which C does not allow
   std::string symbol() const { return attributes.symbol.empty() ? c_name() : attributes.symbol; }
 };

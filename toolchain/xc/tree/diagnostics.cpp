@@ -66,12 +66,13 @@ std::string caret_under(std::string_view before) {
 
 void Diagnostics::error(const Fault& fault) {
   ++errors_;
+  if (!is_new(fault.place, fault.text)) return;
   add(fault.place, "error", fault.text);
   for (const Note& note : fault.notes) add(note.place, "note", note.text);
 }
 
 void Diagnostics::warning(const Place& place, std::string_view text) {
-  if (silence_warnings) return;
+  if (silence_warnings || !is_new(place, text)) return;
   errors_ += warnings_are_errors;
   add(place, warnings_are_errors ? "error" : "warning", text);
 }
@@ -82,6 +83,10 @@ std::string Diagnostics::position(const Place& place) {
   return fmt::format("{}:{}:{}", place.file, place.line, column);
 }
 
+bool Diagnostics::is_new(const Place& place, std::string_view text) {
+  return given_.insert(fmt::format("{}:{}:{}: {}", place.file, place.line, place.column, text)).second;
+}
+
 void Diagnostics::add(const Place& place, std::string_view severity, std::string_view text) {
   text_ += fmt::format("{}: {}: {}\n", position(place), severity, text);
   const std::string_view line = source_line(place);
@@ -90,8 +95,8 @@ void Diagnostics::add(const Place& place, std::string_view severity, std::string
 }
 
 std::string_view Diagnostics::source_line(const Place& place) {
-  auto [file, is_new] = files_.try_emplace(place.file);
-  if (is_new) file->second = lines_of(place.file);
+  auto [file, is_unread] = files_.try_emplace(place.file);
+  if (is_unread) file->second = lines_of(place.file);
   if (place.line == 0 || place.line > file->second.size()) return {};
   const std::string& line = file->second[place.line - 1];
   return line.size() <= longest_line_shown ? line : std::string_view();

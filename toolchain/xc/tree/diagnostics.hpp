@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ class Diagnostics {
  public:
   void error(const Fault& fault);
   void warning(const Place& place, std::string_view text);
+  void note(const Place& place, std::string_view text) { add(place, "note", text); }
 
   // "file:line:column"
   std::string position(const Place& place);
@@ -49,10 +51,12 @@ class Diagnostics {
   bool warnings_are_errors = false;
 
  private:
+  bool is_new(const Place& place, std::string_view text);
   void add(const Place& place, std::string_view severity, std::string_view text);
   std::string_view source_line(const Place& place);
 
   std::map<std::string, std::vector<std::string>> files_;
+  std::set<std::string> given_;  // the versions of a function share their text, and so their faults
   std::string text_;
   int errors_ = 0;
 };

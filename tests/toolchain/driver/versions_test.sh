@@ -1,0 +1,128 @@
+#!/usr/bin/env bash
+# A call from another file reaches a version of the function that is compiled for its `static const` arguments.
+source "$(dirname "$0")/../../support/common.sh"
+
+cat >ring.xc <<'EOF'
+int ring(static const int n) {
+  chan c[n + 1];
+  int count;
+  par {
+    { c[0] <: 0; c[n] :> count; }
+    par (int i = 0; i < n; i++) { { c[i] :> int x; c[i + 1] <: x + 1; } }
+  }
+  return count;
+}
+int corner(int a[2][n], static const int n) { return a[1][n - 1]; }
+EOF
+cat >twice.xc <<'EOF'
+int ring(static const int n);
+static int rings(static const int n) { return ring(n) + ring(2 * n); }
+int twice(static const int n) { return rings(n); }
+EOF
+cat >main.xc <<'EOF'
+#include <stdio.h>
+int twice(static const int n), ring(static const int n), corner(int a[2][n], static const int n);
+int main(void) {
+  int a[2][3] = {{0}, {1, 2, 7}};
+  printf("%d %d %d\n", twice(2), ring(3), corner(a, 3));
+  return 0;
+}
+EOF
+builds() { xcc "$@" && same "$(xsim a.xe)" '6 3 7'; }
+
+# A chain of calls, from sources, from objects whose sources have gone, and from archives in either order.
+builds main.xc twice.xc ring.xc
+mkdir elsewhere
+cp ./*.xc elsewhere
+(cd elsewhere && xcc -O2 -c ./*.xc && mv ./*.o ..)
+rm -r elsewhere
+builds ring.o twice.o main.o
+lacks a.xe 'chan c' 2>/dev/null
+xmosar rcs libring.a ring.o
+xmosar rcS libtwice.a twice.o
+builds libring.a main.o libtwice.a
+builds -target=XCORE-200-EXPLORER main.o -L. -ltwice -lring
+
+# An object is the same from one run to the next.
+for object in one.o two.o; do xcc -c -include platform.h ring.xc -o $object; done
+cmp one.o two.o
+
+# Such a function has no general form for other calls to reach.
+needs="'ring' needs its 'static const' arguments as true constants"
+fails xcc -x c - -x none libring.a <<<'int ring(int); int main(void) { return ring(2); }'
+has err "$needs"
+xcc -c -fno-keep-source ring.xc -o closed.o
+lacks closed.o 'chan c' 2>/dev/null
+fails xcc main.o twice.o closed.o
+has err "$needs"
+fails xcc -x xc - -x none ring.o <<<'int ring(static const int n); int main(void) { return ring(-2); }'
+has err 'ring.xc:2:9: error: the length of an array cannot be negative'
+has err "in 'ring', for a call with n = -2"
+fails xcc main.o
+has err "undefined reference to 'twice'"
+
+cat >uart.h <<'EOF'
+interface uart_if { unsigned ticks(void); };
+[[distributable]] void uart(server interface uart_if i, static const unsigned baud);
+int element(int *p, static const int index);
+EOF
+cat >uart.xc <<'EOF'
+#include "uart.h"
+int calls;
+[[distributable]] void uart(server interface uart_if i, static const unsigned baud) {
+  while (1) select { case i.ticks() -> unsigned ticks: ticks = 100000000 / baud; break; }
+}
+int element(int *p, static const int index) {
+  ++calls;
+  return p[index];
+}
+EOF
+cat >user.xc <<'EOF'
+#include <stdio.h>
+#include "uart.h"
+int main(void) {
+  interface uart_if slow, fast;
+  int two[2] = {4, 5};
+  par {
+    uart(slow, 9600);
+    uart(fast, 1000000);
+    printf("%u %u %d\n", slow.ticks(), fast.ticks(), element(two, 1));
+  }
+  return element(two, 2);
+}
+EOF
+
+# runs XE: it has the same results, and the same fault under the source's own names, with versions or without.
+runs() {
+  fails xsim "$1"
+  has out '10416 100 5'
+  grep -Eq '#[01] element +uart.xc:8' err || die "$(<err)"
+  lacks err __version
+}
+
+# The versions divide nothing, and the general form takes no room.
+xcc -O2 -c uart.xc user.xc
+xcc user.o uart.o -o versions.xe
+runs versions.xe
+xobjdump -d versions.xe | awk '/<.*>:$/ { is_ours = /<uart/ } is_ours' >code
+has code uart__version_9600
+lacks code divu
+lacks code '<uart__task'
+
+# Calls go to the general form if there is no source, or no compiler; and a definition in C wins over a library's.
+xcc -O2 -c -fno-keep-source uart.xc -o closed.o
+xcc user.o closed.o -o general.xe
+runs general.xe
+lacks <(xobjdump -t general.xe) __version
+xmap "$build/lib/xsim/lib/crt0.o" user.o uart.o "$build"/lib/xsim/lib/*.a -o mapped.xe
+runs mapped.xe
+xmosar rcs libuart.a uart.o
+echo 'int element(int *p, int index) { return index == 1 ? 77 : 0; }' >own.c
+xcc -x xc - -x none own.c libuart.a <<<$'#include "uart.h"\nint main(void) { int a[2]; return element(a, 1) - 77; }'
+xsim a.xe
+
+# The rules of par follow a call either way.
+for object in uart.o closed.o; do
+  fails xcc -x xc - -x none "$object" <<<$'#include "uart.h"\nint main(void) { int a[2], b[2]; par { element(a, 0); element(b, 1); } }'
+  has err "'calls' is written in one thread"
+done
