@@ -11,6 +11,19 @@
 #include "isa/format/xc_records.def"
 #define TASK(field) LOCAL(task_##field) - .L_Task
 
+#ifdef __XS1B__
+.macro both single, pair, low, high, index
+  \single \low, sp[2 * \index]
+  \single \high, sp[2 * \index + 1]
+.endm
+#define ENTER entsp
+#else
+.macro both single, pair, low, high, index
+  \pair \high, \low, sp[\index]
+.endm
+#define ENTER ENTSP_lu6
+#endif
+
 // The mapper cannot follow a change of stack, so it is told what each needs.
 .macro begin name, words
   .globl \name, \name\().nstackwords, \name\().maxthreads, \name\().maxtimers, \name\().maxchanends
@@ -31,33 +44,41 @@
   .cc_bottom \name\().function
 .endm
 
-.macro save field
-  entsp 8
+.macro describe_frame
   .cfi_def_cfa_offset 32
   .cfi_offset 15, 0
+.endm
+
+.macro save_registers
+  ENTER 8
+  describe_frame
   stw r4, sp[1]
-  stw r5, sp[2]
-  stw r6, sp[3]
-  stw r7, sp[4]
-  stw r8, sp[5]
-  stw r9, sp[6]
-  stw r10, sp[7]
+  both stw, std, r5, r6, 1
+  both stw, std, r7, r8, 2
+  both stw, std, r9, r10, 3
+.endm
+
+.macro save field
+  save_registers
   ldaw r11, sp[0]
   stw r11, r0[.L_task_\field - .L_Task]
 .endm
 
-.macro restore field
-  ldw r11, r0[.L_task_\field - .L_Task]
+// Returns through the frame that r11 points at.
+.macro restore
   set sp, r11
-  mov r0, r1
   ldw r4, sp[1]
-  ldw r5, sp[2]
-  ldw r6, sp[3]
-  ldw r7, sp[4]
-  ldw r8, sp[5]
-  ldw r9, sp[6]
-  ldw r10, sp[7]
+  both ldw, ldd, r5, r6, 1
+  both ldw, ldd, r7, r8, 2
+  both ldw, ldd, r9, r10, 3
   retsp 8
+.endm
+
+// The same for the frame in that field of the task in r0, with the value in r1.
+.macro give field
+  ldw r11, r0[.L_task_\field - .L_Task]
+  mov r0, r1
+  restore
 .endm
 
   .text
@@ -70,12 +91,12 @@ begin __xc_resume, 8
   ldaw r3, sp[8]
   ldw r11, sp[8]
   XSIM_STACK_LINK(r2, r3, r11)
-  restore sp
+  give sp
 end __xc_resume
 
 begin __xc_yield, 8
   save sp
-  restore resumer_sp
+  give resumer_sp
 end __xc_yield
 
 // The same, from the select of a task.
@@ -83,14 +104,55 @@ begin __xc_idle, 8
   save sp
   ldc r2, .L_state_idle
   stw r2, r0[TASK(state)]
-  restore resumer_sp
+  give resumer_sp
 end __xc_idle
+
+// A case may have only a few slots to answer its event, so all that can be is done before the wait. xsim's
+// reports look for the group in r1.
+begin __xc_wait, 8
+  save_registers
+  bt r3, .Llook
+  ldc r3, .L_state_running
+  waiteu
+.Llook:
+  setsr 0x1
+  clrsr 0x1
+  mkmsk r0, 32
+  retsp 8
+end __xc_wait
+
+// The vector of every event of a group. Each idle task was last resumed from where this frame is, so it will
+// come back here without being told.
+begin __xc_event, 0
+  describe_frame
+  get r11, ed
+#ifdef __XS1B__
+  zext r11, 16  // the top half is the base of RAM
+#endif
+  bf r2, .Lnot_plain
+.Lnext_task:
+  ldw r1, r0[TASK(end_number)]
+  lss r1, r11, r1
+  bf r1, .Lnot_its
+  ldw r1, r0[TASK(first_number)]
+  sub r1, r11, r1
+  stw r3, r0[TASK(state)]
+  give sp
+.Lnot_its:
+  ldw r0, r0[TASK(next)]
+  bu .Lnext_task
+.Lnot_plain:
+  mov r0, r11
+  retsp 8
+end __xc_event
 
 // A fresh task's first frame returns here, with its record in r4.
 begin __xc_begin_task, 0
   .cfi_undefined 15
-  ldw r0, r4[TASK(argument)]
-  ldw r1, r4[TASK(entry)]
+  ldc r0, TASK(argument)
+  ldw r0, r4[r0]
+  ldc r1, TASK(entry)
+  ldw r1, r4[r1]
   bla r1
   mov r0, r4
   bl __xc_end_task

@@ -16,7 +16,7 @@ enum { no_number = -1, saved_words = 8 };
 void __xc_begin_task(void);
 
 void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
-  unsigned* const top = task->stack + task->stack_words - 2;
+  unsigned* const top = (unsigned*)((unsigned)(task->stack + task->stack_words - 1) & ~7u);
   task->sp = top - saved_words;
   task->sp[1] = (unsigned)task;
   *top = (unsigned)__xc_begin_task;
@@ -66,6 +66,9 @@ void __xc_combine(Group* group, Task* task) {
   task->next = 0;
   task->group = group;
   group->unfinished += !task->is_distributed;
+  group->root->has_busy_tasks = 1;
+  // The mapper must not take the vector for something that a pointer may call.
+  __asm__("ldap r11, __xc_event\nmov %0, r11\n.fptrtaken __xc_event, \".xc\"" : "=r"(task->vector) : : "r11");
 }
 
 // A distributed task that only one group calls joins it, so that the others can run while it waits.
@@ -114,6 +117,7 @@ void __xc_block(Task* task, const unsigned* word, Resource channel) {
   task->state = state_blocked;
   task->awaited_word = word;
   task->awaited_channel = channel;
+  task->group->root->has_busy_tasks = 1;
   __xc_yield(task, 0);
 }
 
@@ -133,9 +137,15 @@ void __xc_wake_at(const Task* task, unsigned time, int number) {
   group->alarm_number = number;
 }
 
+void __xc_note_times(Task* task) {
+  task->has_times = 1;
+  task->group->root->is_plain = 0;
+}
+
 // The tasks that have a `default` take turns.
 void __xc_offer_default(const Task* task, int number) {
   Group* group = task->group->root;
+  group->is_plain = 0;
   const int last = group->last_default_number;
   if (group->default_number == no_number || (group->default_number <= last && number > last))
     group->default_number = number;
@@ -143,6 +153,8 @@ void __xc_offer_default(const Task* task, int number) {
 
 static void run_ready_tasks(Group* group) {
   for (Task* task = group->tasks; task;) {
+    if (task == group->tasks) group->has_busy_tasks = 0;
+    group->has_busy_tasks |= task->state == state_blocked;
     const int is_ready = task->state == state_fresh ||
                          (task->state == state_blocked && !task->awaited_channel && !*task->awaited_word);
     if (is_ready) __xc_resume(task, request_call);
@@ -157,60 +169,52 @@ static void enable(Resource resource, void* vector, int number) {
                    : "r11");
 }
 
-static void enable_all(Group* group, void* vector) {
+// `__xc_wait` counts on this having resumed each idle task from the frame that it is itself called from.
+__attribute__((always_inline)) static inline void enable_all(Group* group) {
   __asm__ volatile("clre");
   group->now = read_timer(group->timer);
   group->alarm_number = group->default_number = no_number;
+  group->is_plain = 1;
   int number = 0;
   for (Task* task = group->tasks; task; task = task->next) {
-    task->vector = vector;
     task->first_number = number;
-    if (task->state == state_idle) {
+    if (__builtin_expect(task->state == state_idle, 1)) {
       number = __xc_resume(task, request_enable);
     } else if (task->state == state_blocked && task->awaited_channel) {
-      enable(task->awaited_channel, vector, number++);
+      enable(task->awaited_channel, task->vector, number++);
+      group->is_plain = 0;
     }
+    task->end_number = number;
   }
   if (group->alarm_number == no_number) return;
   __asm__ volatile("setd res[%0], %1\nsetc res[%0], 0x9"
                    :
                    : "r"(group->timer), "r"(group->now + group->alarm_delay));
-  enable(group->timer, vector, group->alarm_number);
+  enable(group->timer, group->tasks->vector, group->alarm_number);
 }
 
 static void deliver(Group* group, int number) {
-  Task* winner = group->tasks;
-  while (winner->next && winner->next->first_number <= number) winner = winner->next;
   for (Task* task = group->tasks; task; task = task->next) {
-    if (task->has_times && task != winner) __xc_resume(task, request_cancel);
+    if (task->has_times) __xc_resume(task, request_cancel);
     task->has_times = 0;
   }
+  Task* winner = group->tasks;
+  while (winner->end_number <= number) winner = winner->next;
   __xc_resume(winner, number - winner->first_number);
 }
 
 void __xc_run_group(Group* group) {
-  Resource timer;
-  __asm__ volatile("getr %0, 1" : "=r"(timer));
-  group->timer = timer;
-  for (run_ready_tasks(group); group->unfinished; run_ready_tasks(group)) {
-    enable_all(group, &&event);
-    int number = group->default_number;
-    if (number == no_number) {
-      // xsim's reports look for the group in r1.
-      register const Group* named __asm__("r1") = group;
-      __asm__ goto("waiteu" : : "r"(named) : : event);
-      __builtin_unreachable();
-    }
-    __asm__ goto("setsr 0x1\nclrsr 0x1" : : : : event);
-    group->last_default_number = number;
-    if (0) {
-    event:
-      // XS1 puts the base of RAM in the top half of the environment vector.
-      __asm__ volatile("get r11, ed\nzext r11, 16\nmov %0, r11" : "=r"(number) : : "r11");
-    }
-    deliver(group, number);
+  __asm__ volatile("getr %0, 1" : "=r"(group->timer));
+  for (;;) {
+    if (group->has_busy_tasks) run_ready_tasks(group);
+    if (!group->unfinished) break;
+    enable_all(group);
+    const unsigned is_plain = group->is_plain;
+    const int number = __xc_wait(group->tasks, group, is_plain, group->default_number - no_number);
+    if (is_plain) continue;
+    deliver(group, number != no_number ? number : (group->last_default_number = group->default_number));
   }
-  release(timer);
+  release(group->timer);
 }
 
 void __xc_join_group(Group* group) {

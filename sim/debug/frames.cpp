@@ -45,7 +45,8 @@ FrameView view_of(Scope scope) {
                  scope.focus().frame};
   const std::vector<isa::InlinedCall> calls = program.inlined_at(pc);
   if (const auto inner = program.line_at(pc); inner && !calls.empty())
-    view.inlined = fmt::format("in {}, {}", isa::printable(calls.back().function), place_text(*inner));
+    view.inlined = fmt::format("in {}, {}", isa::printable(isa::xc_source_name(calls.back().function)),
+                               place_text(*inner));
   return view;
 }
 

@@ -221,7 +221,7 @@ std::string backtrace_text(const Program& program, const Backtrace& frames) {
     if (const auto calls = program.inlined_at(frame.pc); !calls.empty()) {
       // Of calls that were inlined into each other, the first is the one that the source shows.
       const auto source = calls.size() > 1 ? calls[1].site : program.line_at(frame.pc);
-      inlined = fmt::format("  (in {}{})", isa::printable(calls.front().function),
+      inlined = fmt::format("  (in {}{})", isa::printable(isa::xc_source_name(calls.front().function)),
                             source ? ", " + place_text(*source) : "");
     }
     text += fmt::format("    #{} {:{}}  {:{}}  {}", i, frame.function, name_width, program.place(frame.pc),

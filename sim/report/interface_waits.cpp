@@ -73,7 +73,7 @@ std::optional<std::string> describe_interface_wait(const TileView& view, unsigne
   if (thread >= max_threads) return std::nullopt;
   const Wait& wait = view.tile().threads[thread].wait;
   const Word record = view.tile().threads[thread].r[1];
-  if (wait.reason == WaitReason::event && view.program().function_name(wait.pc) == "__xc_run_group")
+  if (wait.reason == WaitReason::event && view.program().function_name(wait.pc) == "__xc_wait")
     return describe_group(view.memory(), record);
   if ((wait.reason != WaitReason::token && wait.reason != WaitReason::word) ||
       field(view.memory(), record, call_caller) != raw(wait.resource) ||

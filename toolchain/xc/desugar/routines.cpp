@@ -53,8 +53,8 @@ std::string frame_routine(const std::string& name, const Frame& frame, const std
                     name, i, +layout::task_stack, +layout::task_stack_words);
     if (!room.task) continue;
     records +=
-        fmt::format("ldap r11, {}\nstw r11, r1[{}]\nstw r0, r1[{}]\n{}\n", entries[i], +layout::task_entry,
-                    +layout::task_argument, private_address_directive(entries[i]));
+        fmt::format("ldap r11, {}\nldc r2, {}\nstw r11, r1[r2]\nldc r2, {}\nstw r0, r1[r2]\n{}\n", entries[i],
+                    +layout::task_entry, +layout::task_argument, private_address_directive(entries[i]));
     threads += fmt::format(" + {}.maxthreads - 1", entries[i]);
     ends += fmt::format(" + {}.maxchanends", entries[i]);
     timers += " + " + (frame.takes_turns ? room.kept_timers : entries[i] + ".maxtimers");

@@ -137,18 +137,18 @@ class SelectLowering : public Rewriter {
 
   const Stmt* in_task(const Select& select) {
     const Choice choice{.number = name(temporary("select", types.signed_int)),
-                        .vector = word_at(select.task, layout::task_vector),
+                        .vector = name(temporary("vector")),
                         .task = select.task,
                         .timed = timed_cases(select)};
-    Statements enabling{assign(choice.number, word_at(select.task, layout::task_first_number))};
+    Statements enabling{declare(*choice.vector->variable(), word_at(select.task, layout::task_vector)),
+                        assign(choice.number, word_at(select.task, layout::task_first_number))};
     for (const Case& option : select.cases) enabling.push_back(enable(option, choice, false));
     if (select.otherwise) {
       enabling.push_back(when(lower(select.otherwise_guard),
                               evaluate(runtime("__xc_offer_default", {select.task, choice.number}))));
       enabling.push_back(evaluate(unary("++", choice.number)));
     }
-    if (!choice.timed.empty())
-      enabling.push_back(assign(word_at(select.task, layout::task_has_times), number(1)));
+    if (!choice.timed.empty()) enabling.push_back(evaluate(runtime("__xc_note_times", {select.task})));
 
     const Token* wait = token(unique("wait"));
     const auto on = [&](int request, Statements items, const Stmt* then) {
@@ -163,8 +163,7 @@ class SelectLowering : public Rewriter {
          on(layout::request_stop, {}, stmt(Return{})),
          choice.timed.empty() ? nullptr
                               : on(layout::request_cancel, {cancel(choice, nullptr)}, jump("goto", wait)),
-         cancel(choice, nullptr), take_numbered(select, choice),
-         select.otherwise ? block({lower(select.otherwise)}) : unreachable()});
+         take_numbered(select, choice), select.otherwise ? block({lower(select.otherwise)}) : unreachable()});
   }
 
   const Stmt* rewrite_statement(const Stmt& s) override {
