@@ -155,8 +155,9 @@ class ResourceWalker {
     if (!cases.empty() && is_news_to_cases(rank)) std::ranges::for_each(cases, go_to);
   }
 
-  // Each `select` of a function is taken to lead to the cases of them all. Most of them hold nothing that the
-  // earlier ones did not, and to leave those out keeps the walk from growing with the square of their number.
+  // If a function's selects cannot be told apart, each is taken to lead to the cases of them all. Most of
+  // them hold nothing that the earlier ones did not, and to leave those out keeps the walk from growing with
+  // the square of their number.
   bool is_news_to_cases(Rank rank) {
     const bool follows_on = std::exchange(last_select_, rank) < rank;
     if (follows_on) return join_into(told_to_cases_, false);

@@ -6,6 +6,7 @@
 
 #include "isa/analysis/data_flow.hpp"
 #include "isa/analysis/idioms.hpp"
+#include "isa/analysis/selects.hpp"
 #include "isa/xcore/effect.hpp"
 #include "isa/xcore/table.hpp"
 
@@ -71,6 +72,7 @@ class RoutineWalker {
     has_size_ = own != code.functions.end() && own->second.size > 0;
     labels_.insert(code.labels_in_data.upper_bound(entry),
                    code.labels_in_data.lower_bound(std::max(end_, entry + 1)));
+    has_labels_in_data_ = !labels_.empty();
   }
 
   Routine walk() && {
@@ -79,7 +81,7 @@ class RoutineWalker {
     first.reg[reg_lr] = {Kind::return_address};
     flow_.solve(routine_.entry, first, [&](Address pc, Step& step) { visit(pc, step); });
     routine_.steps = std::move(flow_).states();
-    routine_.graph.set_shared_successors(std::move(dispatches_), {labels_.begin(), labels_.end()});
+    connect_dispatches();
 
     SpawnFinder spawn_finder(code_, routine_.spawns);
     for (const auto& [pc, step] : routine_.steps) {
@@ -250,7 +252,8 @@ class RoutineWalker {
   }
 
   // A `select` waits for an event and a computed `goto` jumps through a register. We call either a
-  // *dispatch*, and suppose that it may lead to any label whose address the routine takes.
+  // *dispatch*, and suppose that it may lead to any label whose address the routine takes. When all the
+  // instructions have been found, we can often tell which labels belong to which select.
 
   void note_label(Address pc, const Step& step) {
     const Instruction& i = step.instruction;
@@ -261,6 +264,7 @@ class RoutineWalker {
       if (taken > routine_.entry && taken < end_ && !idioms::takes_thread_entry(code_, pc)) label = taken;
     }
     if (!label || !code_.is_code(*label) || (options_.is_handler && options_.is_handler(*label))) return;
+    taken_labels_[pc] = *label;
     if (labels_.insert(*label).second && after_dispatch_) arrive(*label, *after_dispatch_);
   }
 
@@ -276,6 +280,16 @@ class RoutineWalker {
       return;
     }
     for (const Address label : labels_) arrive(label, *after_dispatch_);
+  }
+
+  void connect_dispatches() {
+    const bool may_match = dispatches_.size() > 1 && !has_labels_in_data_;
+    const auto cases = may_match ? match_cases(routine_, taken_labels_, dispatches_) : std::nullopt;
+    if (!cases)
+      return routine_.graph.set_shared_successors(std::move(dispatches_), {labels_.begin(), labels_.end()});
+    for (const auto& [wait, labels] : *cases) {
+      for (const Address label : labels) routine_.graph.add_edge(wait, label);
+    }
   }
 
   // What the routine needs, once the fixed point is found
@@ -318,6 +332,8 @@ class RoutineWalker {
   bool has_fixed_alloca_ = false;
 
   std::set<Address> labels_;
+  std::map<Address, Address> taken_labels_;  // by the instruction that takes each
+  bool has_labels_in_data_ = false;
   std::set<Address> dispatches_;
   std::optional<RegisterValues> after_dispatch_;  // what holds after every one of them
 };

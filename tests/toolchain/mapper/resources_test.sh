@@ -131,3 +131,31 @@ lacks table 77
 } >selects.s
 xcc selects.s -report >report
 has report 'Timers available:          10,   used:          3'
+
+# A select leads only to its own cases, so what is taken between two of them is not in a loop.
+cat >selects.s <<'END'
+.macro select label
+  clre; ldap r11, \label; setv res[r0], r11; eeu res[r0]; waiteu
+.endm
+.globl main
+.type main, @function
+main:
+  select first
+first:
+  getr r1, 1
+.ifdef KEEPS_VECTOR
+  clre; ldap r11, second; setv res[r1], r11; eeu res[r1]; eeu res[r0]; waiteu
+.else
+  select second
+.endif
+second:
+  freer res[r1]
+  retsp 0
+.size main, . - main
+END
+xcc selects.s -report >report
+has report 'Timers available:          10,   used:          1 .  OKAY'
+# Here r0 still has its first vector, so there is such a loop.
+sed -i '1i .set KEEPS_VECTOR, 1' selects.s
+xcc selects.s -report >report
+has report 'Timers available:          10,   used:          1+.  MAYBE'
