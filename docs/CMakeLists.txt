@@ -39,6 +39,8 @@ man_page(xobjdump assembly.md "show what is in an XE executable or an object")
 man_page(xmake xmake.md "run GNU make on a project written for XMOS's tools")
 man_page(xmigrate migration.md "generate code for threads that move between instruction sets")
 man_page(xmosar xcc.md "make an archive of objects")
+man_page(xgprof testing.md "show a profile that xsim --gprof wrote")
+man_page(xaddr2line testing.md "find the source line of an address")
 man_page(xmark marking.md "hand out, check and mark labs")
 
 # The link `programs` makes the paths in the README and the manual good in an installed tree too.

@@ -87,6 +87,10 @@ void protect_input(const std::string& path) {
   record().input_at[*identity] = path;
 }
 
+void allow_to_replace(const std::string& path) {
+  if (const auto identity = identity_of(path)) record().input_at.erase(*identity);
+}
+
 const std::vector<std::string>& inputs_so_far() { return record().inputs; }
 
 void refuse_to_replace_input(const std::string& path) {

@@ -35,6 +35,9 @@ std::string first_line_of(const std::string& path);
 // those that will be read later, or by another program. A path that names no file is passed over.
 void protect_input(const std::string& path);
 
+// For a tool that has been asked to change a file in place, once it has read it.
+void allow_to_replace(const std::string& path);
+
 // The paths that have been read or protected, in order, and as often as that happened. A file that this
 // process wrote itself is not an input.
 const std::vector<std::string>& inputs_so_far();

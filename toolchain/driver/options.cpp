@@ -8,6 +8,7 @@
 
 #include "isa/chip.hpp"
 #include "isa/error.hpp"
+#include "isa/files.hpp"
 #include "isa/text.hpp"
 #include "toolchain/driver/dependencies.hpp"
 #include "toolchain/driver/response_files.hpp"
@@ -124,7 +125,8 @@ class Parser {
       }
       board_file_ = argument_;
     } else if (isa::has_suffix(argument_, ".xscope")) {
-      if (!options_.xscope_file.empty() && options_.xscope_file != argument_)
+      // XCommon CMake passes every such file in a project, and so any copies too.
+      if (!options_.xscope_file.empty() && isa::read_text(options_.xscope_file) != isa::read_text(argument_))
         isa::fail("{} and {} both describe the probes; give one", options_.xscope_file, argument_);
       options_.xscope_file = argument_;
     } else if (!language_ && is_header(argument_)) {

@@ -10,6 +10,8 @@ xsim_supply(FILES SetEnv.sh share/xsim/SetEnv)
 xsim_supply(FILES toolchain.cmake share/xsim/cmake/toolchain.cmake)
 xsim_supply(FILES languages.cmake share/xsim/cmake/languages.cmake)
 xsim_supply(PROGRAMS xmosar.sh bin/xmosar)
+xsim_supply(PROGRAMS xgprof.sh bin/xgprof)
+xsim_supply(PROGRAMS xaddr2line.sh bin/xaddr2line)
 xsim_supply(PROGRAMS xpca.sh libexec/xpca)
 
 # Projects look for these under XCC_LIBRARY_PATH. They can be empty, since xcc links all that it supplies anyway.

@@ -1,5 +1,6 @@
 #include "toolchain/objdump/contents.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -18,6 +19,14 @@ using isa::SectorType;
 
 bool is_image(const Sector& sector) {
   return sector.type == SectorType::elf || sector.type == SectorType::binary;
+}
+
+// The tile's program, or null.
+auto* last_image(auto& sectors, unsigned node, unsigned tile) {
+  const auto found = std::find_if(sectors.rbegin(), sectors.rend(), [&](const Sector& sector) {
+    return is_image(sector) && sector.node == node && sector.tile == tile;
+  });
+  return found == sectors.rend() ? nullptr : &*found;
 }
 
 // Counts the images for each tile. The first of two is the code that sets the board up.
@@ -146,7 +155,12 @@ std::string Contents::split(const std::string& directory) const {
   Ordinals ordinals;
   for (const Sector& sector : sectors) {
     if (is_image(sector)) {
-      write(image_file(sector, ordinals.next(sector)), sector.text());
+      const unsigned ordinal = ordinals.next(sector);
+      write(image_file(sector, ordinal), sector.text());
+      // Scripts look for a tile's program as its second image, since XMOS's tools always put another first.
+      if (ordinal == 1 && &sector == last_image(sectors, sector.node, sector.tile) &&
+          board().tiles.size() > 1)
+        write(image_file(sector, 2), sector.text());
     } else if (sector.type == SectorType::system_config && xe().find(SectorType::xn) == nullptr) {
       const bool lists_pins = sector.text().find("<Pins") != std::string_view::npos;
       write(description_file(sector.type),
@@ -163,6 +177,19 @@ std::string Contents::strip() const {
   const std::string path = std::filesystem::path(path_).replace_extension(".xb");
   isa::write_file(path, isa::serialise(stripped(xe(), path_)));
   return fmt::format("Written: {}\n", path);
+}
+
+std::string Contents::replace(unsigned node, unsigned tile, const std::string& image) const {
+  isa::Xe changed = xe();
+  Sector* program = last_image(changed.sectors, node, tile);
+  if (program == nullptr || program->type != SectorType::elf)
+    isa::fail("{}: there is no ELF image for tile {} of node {} to replace", path_, tile, node);
+  program->data = isa::read_bytes(image);
+  if (isa::ElfFile(program->data, image).segments().empty())
+    isa::fail("{}: this has nothing to load; give an image that --split wrote", image);
+  isa::allow_to_replace(path_);
+  isa::write_file(path_, isa::serialise(changed));
+  return fmt::format("Replaced the image for tile {} of node {} with {}\n", tile, node, image);
 }
 
 std::string symbol_table(const isa::ElfFile& elf, bool demangle) {

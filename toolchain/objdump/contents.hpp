@@ -34,6 +34,9 @@ class Contents {
   // Writes NAME.xb beside NAME.xe, and says so.
   std::string strip() const;
 
+  // Puts the ELF file at `image` in place of a tile's program, in the file itself, and says so.
+  std::string replace(unsigned node, unsigned tile, const std::string& image) const;
+
  private:
   isa::Board board() const;
   const isa::Xe& xe() const;

@@ -1,5 +1,7 @@
 // xobjdump: shows what is in an executable or an object.
 #include <CLI/CLI.hpp>
+#include <optional>
+#include <tuple>
 
 #include "isa/error.hpp"
 #include "isa/files.hpp"
@@ -19,6 +21,7 @@ struct Request {
   std::vector<std::string> inputs;
   std::string output;
   std::string split_directory;
+  std::optional<std::tuple<unsigned, unsigned, std::string>> replacement;  // node, tile and file
   bool disassemble = false;
   ListingOptions listing;
   bool symbols = false;
@@ -33,6 +36,7 @@ struct Request {
   bool lists_code() const { return disassemble || listing.data || listing.source; }
   bool shows_images() const { return symbols || sizes || migration || resources || lists_code(); }
   bool splits() const { return split || !split_directory.empty(); }
+  bool writes() const { return splits() || strip || replacement; }
 };
 
 std::string dump(const std::string& path, const Request& request) {
@@ -41,6 +45,10 @@ std::string dump(const std::string& path, const Request& request) {
   if (request.sectors) text += contents.sector_list();
   if (request.splits()) text += contents.split(request.split_directory);
   if (request.strip) text += contents.strip();
+  if (request.replacement) {
+    const auto& [node, tile, image] = *request.replacement;
+    text += contents.replace(node, tile, image);
+  }
   if (!request.shows_images()) return text;
   for (const Image& image : contents.images()) {
     text += image.heading;
@@ -59,7 +67,7 @@ bool is_listing(const std::string& path) {
 }
 
 void run(const Request& request) {
-  if (!request.shows_images() && !request.sectors && !request.splits() && !request.strip) {
+  if (!request.shows_images() && !request.sectors && !request.writes()) {
     isa::fail("say what to show, such as -d or -t; see xobjdump --help");
   }
   for (const std::string& path : request.inputs) isa::protect_input(path);
@@ -91,6 +99,9 @@ int xobjdump(int argc, char** argv) {
   app.add_flag("--sector-info", request.sectors, "List the sectors of an XE file");
   app.add_flag("-s,--split", request.split, "Write each image and description in an XE file to its own file");
   app.add_option("--split-dir", request.split_directory, "Where --split writes");
+  app.add_option("-r,--replace", request.replacement, "Put an ELF image in place of a tile's program")
+      ->delimiter(',')
+      ->type_name("NODE,TILE,FILE");
   app.add_option("-o", request.output, "Write the text to this file");
   app.set_version_flag("--version", "xobjdump " XSIM_VERSION);
   CLI11_PARSE(app, argc, argv);

@@ -5,7 +5,7 @@
 // A trigger, which is a time or a condition on the pins, holds up the next transfer, or a case of a select.
 #pragma once
 
-#include <xcore/resource.h>
+#include <xcore/clock.h>
 
 typedef resource_t port_t;
 typedef uint16_t port_timestamp_t;  // a count of the port's clock

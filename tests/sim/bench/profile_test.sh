@@ -48,6 +48,6 @@ same "$(jq '.cycles - ([.functions[] | select(.thread == 0) | .cycles] | add)' r
 xcc -O0 main.c -o a.xe
 xsim --gprof a.xe
 xobjdump --split a.xe >/dev/null
-gprof -b image_n0c0.elf 'tile[0]_core0.gprof' >profile
+xgprof -b image_n0c0.elf 'tile[0]_core0.gprof' >profile
 grep -q '1+1972 *fib' profile || die "$(cat profile)"
 [[ -f 'tile[0]_core1.gprof' ]]

@@ -25,7 +25,11 @@ int main(void) {
 }
 EOF
 xcc -O2 -c main.c config.xscope
-xcc main.o config.xscope -o a.xe
+cp config.xscope copy.xscope
+xcc main.o config.xscope copy.xscope -o a.xe
+sed -i s/gain/loss/ copy.xscope
+fails xcc main.o config.xscope copy.xscope -o b.xe
+has err 'both describe the probes'
 xsim --xscope '-offline probes.vcd' a.xe
 diff - <(grep '^[$]var\|^[brs]' probes.vcd) <<'EOF'
 $var integer 32 % Left_level $end

@@ -77,3 +77,32 @@ xobjdump --split --split-dir stripped sized.xb >written
 same "$(wc -c <stripped/image_n0c0.bin)" 52
 fails xsim --max-cycles 40 -t sized.xb
 has out 'r2(0x2a)'
+
+# Two builds of one program become one, with a tile from each.
+cat >tiles.xc <<'EOF'
+#include <platform.h>
+#include <print.h>
+int main(void) {
+  chan c;
+  par {
+    on tile[0]: { int theirs; c :> theirs; printintln(10 * BUILD + theirs); }
+    on tile[1]: c <: BUILD;
+  }
+  return 0;
+}
+EOF
+for build in 1 2; do xcc -target=XK-EVK-XU316 -DBUILD=$build tiles.xc -o build$build.xe; done
+xobjdump --split --split-dir second build2.xe >written
+xobjdump build1.xe -r 0,1,second/image_n0c1_2.elf >written
+same "$(xsim build1.xe)" 12
+xcc -c sized.s
+refuses 'no ELF image for tile 2 of node 0' build1.xe -r 0,2,second/image_n0c1_2.elf
+refuses 'absent.elf: cannot read' build1.xe -r 0,1,absent.elf
+refuses 'tiles.xc' build1.xe -r 0,1,tiles.xc
+refuses 'nothing to load' build1.xe -r 0,1,sized.o
+same "$(xsim build1.xe)" 12
+
+# A tile's program is its second image, even if no code to set up channels comes first.
+xcc -target=XK-EVK-XU316 -x c - -o alone.xe <<<'int main(void) { return 0; }'
+xobjdump --split --split-dir alone alone.xe >written
+cmp alone/image_n0c0.elf alone/image_n0c0_2.elf
