@@ -22,10 +22,11 @@ std::string_view take_numbered(std::string_view& text, std::string_view word) {
 }  // namespace
 
 bool is_xc_plumbing(std::string_view symbol) {
-  return std::ranges::any_of(std::array{"__xc_call", "__xc_resume", "__xc_answer", "__xc_notify",
-                                        "__xc_begin_task", "__xc_start_task", "__xc_block", "__xc_yield",
-                                        "__xc_idle", "__xc_run_group", "__xc_wait", "__xc_event"},
-                             [&](const char* start) { return symbol.starts_with(start); });
+  return std::ranges::any_of(
+      std::array{"__xc_call", "__xc_resume", "__xc_answer", "__xc_notify", "__xc_begin_task",
+                 "__xc_start_task", "__xc_block", "__xc_yield", "__xc_idle", "__xc_run_group", "__xc_wait",
+                 "__xc_event", "__xc_enabled", "__xc_offer_calls"},
+      [&](const char* start) { return symbol.starts_with(start); });
 }
 
 std::string_view xc_version_symbol(std::string_view symbol) {

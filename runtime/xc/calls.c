@@ -168,7 +168,7 @@ static void __xc_call_task(Connection* connection, Call* call) {
   call->caller = 0;
   lock(task_lock);
   hold(connection, call);
-  if (task->state <= state_idle) __xc_resume(task, request_call);
+  if (task->state <= state_idle) __xc_offer_calls(task);
   if (call->method == answered) return unlock(task_lock);
   if (!task_lock && connection->client_home == this_thread())
     return __xc_block(connection->client_task, &call->method, 0);
@@ -241,6 +241,8 @@ void __xc_answer(Call* call) {
   const Connection* connection = call->connection;
   *connection->held -= one_held;
   if (!call->caller) {
+    const Task* client = connection->client_task;
+    if (client && client->state == state_blocked) stir(client->root);
     call->method = answered;
     return;
   }

@@ -10,6 +10,7 @@
 #define XC_CONSTANT(name, value) .set LOCAL(name), value
 #include "isa/format/xc_records.def"
 #define TASK(field) LOCAL(task_##field) - .L_Task
+#define GROUP(field) LOCAL(group_##field) - .L_Group
 
 #ifdef __XS1B__
 .macro both single, pair, low, high, index
@@ -64,9 +65,9 @@
   stw r11, r0[.L_task_\field - .L_Task]
 .endm
 
-// Returns through the frame that r11 points at.
-.macro restore
-  set sp, r11
+// Returns through the frame that the register points at.
+.macro restore frame
+  set sp, \frame
   ldw r4, sp[1]
   both ldw, ldd, r5, r6, 1
   both ldw, ldd, r7, r8, 2
@@ -78,7 +79,7 @@
 .macro give field
   ldw r11, r0[.L_task_\field - .L_Task]
   mov r0, r1
-  restore
+  restore r11
 .endm
 
   .text
@@ -107,7 +108,32 @@ begin __xc_idle, 8
   give resumer_sp
 end __xc_idle
 
-// A case may have only a few slots to answer its event, so all that can be is done before the wait. xsim's
+// The same, once it has enabled its events, which end at the number in r1. While the group has a leader it
+// goes on round the ring instead, and at the end waits as __xc_wait does.
+begin __xc_enabled, 8
+  save sp
+  ldc r2, .L_state_idle
+  stw r2, r0[TASK(state)]
+  stw r1, r0[TASK(end_number)]
+  ldw r2, r0[TASK(root)]
+  ldw r3, r2[GROUP(leader)]
+  bf r3, .Lno_leader
+  ldw r0, r0[TASK(next_listener)]
+  eq r3, r3, r0
+  bf r3, .Lnext_listener
+  mov r1, r2
+  ldc r3, .L_state_running
+  waiteu
+.Lnext_listener:
+  stw r1, r0[TASK(first_number)]
+  ldc r1, -.L_request_enable
+  neg r1, r1
+  give sp
+.Lno_leader:
+  give resumer_sp
+end __xc_enabled
+
+// A case may have only a few slots to answer its event, so the registers are saved before the wait. xsim's
 // reports look for the group in r1.
 begin __xc_wait, 8
   save_registers
@@ -121,8 +147,8 @@ begin __xc_wait, 8
   retsp 8
 end __xc_wait
 
-// The vector of every event of a group. Each idle task was last resumed from where this frame is, so it will
-// come back here without being told.
+// The vector of every event of a group. It is given the first task of the ring in r0, the group in r1, whether
+// that is plain in r2, and `state_running` in r3.
 begin __xc_event, 0
   describe_frame
   get r11, ed
@@ -131,15 +157,17 @@ begin __xc_event, 0
 #endif
   bf r2, .Lnot_plain
 .Lnext_task:
-  ldw r1, r0[TASK(end_number)]
-  lss r1, r11, r1
-  bf r1, .Lnot_its
+  ldw r2, r0[TASK(end_number)]
+  lss r2, r11, r2
+  bf r2, .Lnot_its
+  stw r0, r1[GROUP(leader)]
   ldw r1, r0[TASK(first_number)]
-  sub r1, r11, r1
   stw r3, r0[TASK(state)]
-  give sp
+  ldw r2, r0[TASK(sp)]
+  sub r0, r11, r1
+  restore r2
 .Lnot_its:
-  ldw r0, r0[TASK(next)]
+  ldw r0, r0[TASK(next_listener)]
   bu .Lnext_task
 .Lnot_plain:
   mov r0, r11

@@ -28,9 +28,17 @@ static inline unsigned this_thread(void) { return __builtin_getid() + 1; }
 int __xc_resume(Task* task, int request);
 int __xc_yield(Task* task, int value);
 
-// Waits for an event of the group, or if a task offers a `default` only looks for one. In a plain group, it
-// resumes the task that the event is for. Otherwise it gives the event's number, or -1 if there was none.
-int __xc_wait(Task* first, const Group* group, unsigned is_plain, unsigned only_looks);
+// Has an idle task look at the calls that it holds.
+void __xc_offer_calls(Task* task);
+
+// Makes the task one of the group.
+void __xc_combine(Group* group, Task* task);
+
+// Some task of the group may now be able to go on.
+static inline void stir(Group* root) {
+  root->has_ready_tasks = 1;
+  root->leader = 0;
+}
 
 // Lets the other tasks of the group run until what the task awaits has happened.
 void __xc_block(Task* task, const unsigned* word, Resource channel);

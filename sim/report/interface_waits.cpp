@@ -73,11 +73,11 @@ std::optional<std::string> describe_interface_wait(const TileView& view, unsigne
   if (thread >= max_threads) return std::nullopt;
   const Wait& wait = view.tile().threads[thread].wait;
   const Word record = view.tile().threads[thread].r[1];
-  if (wait.reason == WaitReason::event && view.program().function_name(wait.pc) == "__xc_wait")
+  const std::string function = view.program().function_name(wait.pc);
+  if (wait.reason == WaitReason::event && (function == "__xc_wait" || function == "__xc_enabled"))
     return describe_group(view.memory(), record);
   if ((wait.reason != WaitReason::token && wait.reason != WaitReason::word) ||
-      field(view.memory(), record, call_caller) != raw(wait.resource) ||
-      !view.program().function_name(wait.pc).starts_with("__xc_call"))
+      field(view.memory(), record, call_caller) != raw(wait.resource) || !function.starts_with("__xc_call"))
     return std::nullopt;
   const std::optional<std::string> call = describe_call(view.memory(), record);
   return call ? std::optional("waits for " + *call) : call;

@@ -186,7 +186,7 @@ class DirectCalls : public Rewriter {
     const Stmt* others = nullptr;
     if (std::any_of(select.cases.begin(), select.cases.end(), may_hold_back)) {
       others = when(binary(making.served, "&&", word_at(task, layout::task_held)),
-                    evaluate(runtime("__xc_resume", {task, number(layout::request_call)})));
+                    evaluate(runtime("__xc_offer_calls", {task})));
     }
     result.after = sequence({others, when(unary("!", making.served),
                                           send_instead(making, made, *ends.type->element().interface()))});

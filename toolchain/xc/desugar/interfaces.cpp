@@ -145,6 +145,8 @@ class InterfaceLowering : public Rewriter {
     Select result = *select;
     result.again = token(unique("again"));
     result.otherwise = lower(select->otherwise);
+    result.only_serves = !select->otherwise && plan.cases.size() == plan.sources.size() &&
+                         std::ranges::all_of(plan.sources, takes_at_once);
     result.cases.clear();
     for (const auto& entry : plan.cases) {
       if (const auto* ordinary = std::get_if<Case>(&entry)) {

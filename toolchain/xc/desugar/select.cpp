@@ -13,7 +13,7 @@
 // one with the event's number. So a select function has two more entry points, f__enable and f__take.
 //
 // A task that shares its thread does not wait. It has the same two halves, in a loop that asks the runtime
-// which of them to run next.
+// which of them to run next. runtime/xc/groups.c has the other side.
 //
 // A port keeps the time that a case gave it, so whichever case wins, the times of the others are cancelled.
 #include <algorithm>
@@ -140,30 +140,43 @@ class SelectLowering : public Rewriter {
                         .vector = name(temporary("vector")),
                         .task = select.task,
                         .timed = timed_cases(select)};
-    Statements enabling{declare(*choice.vector->variable(), word_at(select.task, layout::task_vector)),
-                        assign(choice.number, word_at(select.task, layout::task_first_number))};
-    for (const Case& option : select.cases) enabling.push_back(enable(option, choice, false));
-    if (select.otherwise) {
-      enabling.push_back(when(lower(select.otherwise_guard),
-                              evaluate(runtime("__xc_offer_default", {select.task, choice.number}))));
-      enabling.push_back(evaluate(unary("++", choice.number)));
-    }
-    if (!choice.timed.empty()) enabling.push_back(evaluate(runtime("__xc_note_times", {select.task})));
-
     const Token* wait = token(unique("wait"));
-    const auto on = [&](int request, Statements items, const Stmt* then) {
-      items.push_back(then);
+    const Token* resumed = token(unique("resumed"));
+    const Token* enabling = token(unique("enable"));
+    const auto on = [&](int request, Statements items) {
       return when(binary(choice.number, "==", number(request)), block(std::move(items)));
     };
+    const Expr* group = word_at(select.task, layout::task_root);
+    const Expr* leads = binary(group, "&&", binary(word_at(group, layout::group_leader), "==", select.task));
+    const Stmt* start_round =
+        block({assembly("clre", {}, {}), assign(word_at(group, layout::group_has_alarm), number(0)),
+               assign(word_at(select.task, layout::task_first_number), number(0)), jump("goto", enabling)});
     return breakable(
-        {declare(*choice.number->variable(), number(0)), label(wait),
-         assign(choice.number, runtime("__xc_idle", {select.task, choice.number}, types.signed_int)),
-         on(layout::request_call, {}, jump("goto", select.again)),
-         on(layout::request_enable, enabling, jump("goto", wait)),
-         on(layout::request_stop, {}, stmt(Return{})),
+        {declare(*choice.number->variable()), when(likely(leads), start_round), label(wait),
+         assign(choice.number, runtime("__xc_idle", {select.task}, types.signed_int)), label(resumed),
+         on(layout::request_call, {jump("goto", select.again)}),
+         on(layout::request_enable, {label(enabling), enable_in_task(select, choice), jump("goto", resumed)}),
+         on(layout::request_stop, {stmt(Return{})}),
          choice.timed.empty() ? nullptr
-                              : on(layout::request_cancel, {cancel(choice, nullptr)}, jump("goto", wait)),
+                              : on(layout::request_cancel, {cancel(choice, nullptr), jump("goto", wait)}),
          take_numbered(select, choice), select.otherwise ? block({lower(select.otherwise)}) : unreachable()});
+  }
+
+  const Stmt* enable_in_task(const Select& select, const Choice& choice) {
+    const Expr* task = select.task;
+    Statements items{
+        declare(*choice.vector->variable(), word_at(word_at(task, layout::task_root), layout::group_vector)),
+        assign(choice.number, word_at(task, layout::task_first_number))};
+    for (const Case& option : select.cases) items.push_back(enable(option, choice, false));
+    if (select.otherwise) {
+      items.push_back(when(lower(select.otherwise_guard),
+                           evaluate(runtime("__xc_offer_default", {task, choice.number}))));
+      items.push_back(evaluate(unary("++", choice.number)));
+    }
+    if (!choice.timed.empty()) items.push_back(evaluate(runtime("__xc_note_times", {task})));
+    if (select.only_serves) items.push_back(assign(word_at(task, layout::task_only_serves), number(1)));
+    items.push_back(assign(choice.number, runtime("__xc_enabled", {task, choice.number}, types.signed_int)));
+    return block(std::move(items));
   }
 
   const Stmt* rewrite_statement(const Stmt& s) override {

@@ -12,7 +12,7 @@
 //     }                                   }
 //   }
 //
-// runtime/xc/tasks.c has the rest of the story, and direct_calls.cpp the quick way into a task.
+// runtime/xc/tasks.c and groups.c have the rest of the story, and direct_calls.cpp the quick way into a task.
 #include <algorithm>
 #include <map>
 #include <optional>

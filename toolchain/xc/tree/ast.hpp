@@ -446,6 +446,7 @@ struct Select {
 
   // Set by passes.
   const Expr* task = nullptr;    // if it shares its thread, and must let the other tasks run while it waits
+  bool only_serves = false;      // it waits for nothing but calls, and always on the same ends
   const Token* again = nullptr;  // the label of the code that looks for calls that have arrived
 };
 
