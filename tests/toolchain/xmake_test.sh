@@ -165,3 +165,22 @@ include $(XMOS_MAKE_PATH)/xcommon/module_xcommon/build/Makefile.common
 END
 xmake -C unpacked/repo/app >log
 xsim unpacked/repo/app/bin/a.xe
+
+# A `static const` argument reaches another file, which need not be built again when it changes. C++ has its own flags.
+makefile rates 'TARGET = XK-1A' 'XCC_CPP_FLAGS = -DMORE=10'
+put rates/src/rate.h <<<'#define RATE 2'
+put rates/src/main.xc <<<$'#include "rate.h"\nint size(static const int n), more(void);\nint main(void) { return size(RATE) + more(); }'
+put rates/src/size.xc <<<'int size(static const int n) { char a[2][n]; return sizeof a; }'
+put rates/src/more.cpp <<<'extern "C" int more() { return MORE; }'
+result() { xsim rates/bin/rates.xe || echo $?; }
+xmake -C rates >log
+same "$(result)" 14
+xmake -C rates >log
+lacks log Creating
+put rates/src/rate.h <<<'#define RATE 3'
+xmake -C rates >log
+lacks log size.xc
+same "$(result)" 16
+xmake -C rates -j2 clean all >log
+has log size.xc
+same "$(result)" 16

@@ -1,6 +1,7 @@
 #include "toolchain/driver/job.hpp"
 
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 #include <span>
 #include <utility>
@@ -109,7 +110,9 @@ Arguments Job::files_read_since(std::size_t first) const {
   Arguments files;
   std::set<std::string_view> seen{"/dev/stdin"};
   for (const std::string& path : std::span(isa::inputs_so_far()).subspan(first)) {
-    if (!path.starts_with(temporary.path()) && seen.insert(path).second) files.push_back(path);
+    // Compiling an object again for its versions is a job of its own, whose temporary files have gone.
+    const bool is_temporary = path.starts_with(temporary.path()) || !std::filesystem::exists(path);
+    if (!is_temporary && seen.insert(path).second) files.push_back(path);
   }
   return files;
 }

@@ -6,7 +6,7 @@ $(error the Makefile must set TARGET to the name of a board, such as XC-1A)
 endif
 
 # A configuration's flags replace the general ones.
-$(foreach flags,XCC_FLAGS XCC_XC_FLAGS XCC_C_FLAGS XCC_ASM_FLAGS XCC_MAP_FLAGS, \
+$(foreach flags,XCC_FLAGS XCC_XC_FLAGS XCC_C_FLAGS XCC_CPP_FLAGS XCC_ASM_FLAGS XCC_MAP_FLAGS, \
   $(if $(filter-out undefined,$(origin $(flags)_$(CONFIG))),$(eval override $(flags) := $$($(flags)_$(CONFIG)))))
 
 xmake.target := $(patsubst %.xn,%,$(strip $(TARGET)))
@@ -51,7 +51,7 @@ $(if $2,,$(error cannot find the module $1, which $3 uses; put it beside the app
   in a repository beside the application's, or in a folder of XMOS_MODULE_PATH))
 xmake.modules += $1
 $(foreach own,SOURCE_DIRS INCLUDE_DIRS EXPORT_INCLUDE_DIRS EXCLUDE_FILES DEPENDENT_MODULES MODULE_XCC_FLAGS \
-  MODULE_XCC_XC_FLAGS MODULE_XCC_C_FLAGS MODULE_XCC_ASM_FLAGS,$(eval override undefine $(own)))
+  MODULE_XCC_XC_FLAGS MODULE_XCC_C_FLAGS MODULE_XCC_CPP_FLAGS MODULE_XCC_ASM_FLAGS,$(eval override undefine $(own)))
 xmake.here := $2/
 $(call xmake.helper,check $(call xmake.quote,$(wildcard $2/module_build_info)))
 -include $2/module_build_info
@@ -71,11 +71,13 @@ xmake.set_flags = $(foreach file,$(filter $3,$(call xmake.sources_in,$(addprefix
 SET_XCC_FLAGS = $(call xmake.set_flags,$1,$2,%)
 SET_XCC_XC_FLAGS = $(call xmake.set_flags,$1,$2,%.xc)
 SET_XCC_C_FLAGS = $(call xmake.set_flags,$1,$2,%.c)
+SET_XCC_CPP_FLAGS = $(call xmake.set_flags,$1,$2,%.cpp)
 SET_XCC_ASM_FLAGS = $(call xmake.set_flags,$1,$2,%.s %.S)
 
 xmake.language.xc := XC
 xmake.language.XC := XC
 xmake.language.c := C
+xmake.language.cpp := CPP
 xmake.language.s := ASM
 xmake.language.S := ASM
 $(call xmake.use,$(USED_MODULES),the application)
@@ -88,7 +90,7 @@ xmake.refuse = $(foreach file,$(xmake.sources),$(if $(findstring $1,$(file)), \
 $(call xmake.refuse,?,a space or a question mark)
 $(foreach sign,: ; % | * \ =,$(call xmake.refuse,$(sign),the character $(sign)))
 ifeq ($(strip $(xmake.sources)),)
-$(error there is no .xc, .c or .S file in this folder or below it)
+$(error there is no .xc, .c, .cpp or .S file in this folder or below it)
 endif
 
 # For each optional header that is there, such as uart_conf.h, sources see __uart_conf_h_exists__.
