@@ -31,6 +31,13 @@ xmake -C build >log
 same "$(find . -name '*.xe')" ./build/app.xe
 ctest --test-dir build --no-tests=error >log
 
+# The board can change, to a file with a relative path, and outlasts the project's own flags.
+cp "$build/lib/xsim/targets/XK-EVK-XU316.xn" 'my board.xn'
+cmake -B build '-DXSIM_TARGET=my board.xn' -DCMAKE_C_FLAGS=-O1 >log
+xmake -C build VERBOSE=1 >log
+same "$(grep -c "xcc .*-target=$PWD/my board.xn" log)" 3
+ctest --test-dir build --no-tests=error >log
+
 same "$(xcc -dumpmachine -target=XK-EVK-XU316 src/main.xc)" xs3a
 same "$(xcc -dumpmachine "$build/lib/xsim/targets/XCORE-200-EXPLORER.xn")" xs2a
 xcc -pre-compilation-analysis src/main.xc -O2 -x none -o main.xml
