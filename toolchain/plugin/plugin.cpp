@@ -18,6 +18,7 @@
 #include "toolchain/plugin/declarations.hpp"
 #include "toolchain/plugin/directive.hpp"
 #include "toolchain/plugin/groups.hpp"
+#include "toolchain/plugin/misspelt_pragmas.hpp"
 #include "toolchain/plugin/pointer_flow.hpp"
 #include "toolchain/plugin/spawns_in_loops.hpp"
 
@@ -89,6 +90,7 @@ class Consumer : public ASTConsumer {
  public:
   explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {
     compiler.getPreprocessor().AddPragmaHandler(pragma_);
+    watch_for_misspelt_pragmas(compiler.getPreprocessor());
   }
 
   bool HandleTopLevelDecl(DeclGroupRef declarations) override {

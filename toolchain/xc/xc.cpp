@@ -10,10 +10,23 @@
 #include "toolchain/xc/sema/uses.hpp"
 #include "toolchain/xc/syntax/grammar.hpp"
 #include "toolchain/xc/syntax/lexer.hpp"
+#include "toolchain/xc/syntax/pragma_names.hpp"
 
 namespace toolchain::xc {
 
 namespace {
+
+void warn_of_misspelt_pragmas(const Tokens& tokens, Diagnostics& diagnostics) {
+  for (const Pragma& pragma : tokens.pragmas) {
+    const Token& name = pragma.words[1];
+    const std::string_view intended =
+        intended_pragma(name.text, pragma.words.size() > 2 ? pragma.words[2].text : "");
+    if (intended.empty() || name.file->is_system) continue;
+    diagnostics.warning(
+        name.place(),
+        fmt::format("this pragma is unknown, and does nothing; did you mean '#pragma {}'?", intended));
+  }
+}
 
 // Gives nothing if the parser has found that it must start again.
 std::optional<Translation> attempt(std::string_view preprocessed, const Options& options,
@@ -25,6 +38,7 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
   std::string c;
   try {
     tokenize(preprocessed, unit.tokens);
+    warn_of_misspelt_pragmas(unit.tokens, diagnostics);
     grammar::Parser parser(unit, diagnostics, options, demands);
     grammar::translation_unit(parser);
     if (diagnostics.errors() == 0 && !demands.news) {
