@@ -65,21 +65,21 @@
   stw r11, r0[.L_task_\field - .L_Task]
 .endm
 
-// Returns through the frame that the register points at.
+// Takes the registers from the frame that `frame` points at.
 .macro restore frame
   set sp, \frame
   ldw r4, sp[1]
   both ldw, ldd, r5, r6, 1
   both ldw, ldd, r7, r8, 2
   both ldw, ldd, r9, r10, 3
-  retsp 8
 .endm
 
-// The same for the frame in that field of the task in r0, with the value in r1.
+// Returns through the frame in that field of the task in r0, with the value in r1.
 .macro give field
   ldw r11, r0[.L_task_\field - .L_Task]
   mov r0, r1
   restore r11
+  retsp 8
 .endm
 
   .text
@@ -109,7 +109,10 @@ begin __xc_idle, 8
 end __xc_idle
 
 // The same, once it has enabled its events, which end at the number in r1. While the group has a leader it
-// goes on round the ring instead, and at the end waits as __xc_wait does.
+// goes on round the ring instead, and at the end it waits.
+//
+// A case may have only a few slots to answer its event. The leader is the likeliest to get the next one too, so
+// the wait is on its stack, with all but the return done.
 begin __xc_enabled, 8
   save sp
   ldc r2, .L_state_idle
@@ -118,27 +121,37 @@ begin __xc_enabled, 8
   ldw r2, r0[TASK(root)]
   ldw r3, r2[GROUP(leader)]
   bf r3, .Lno_leader
-  ldw r0, r0[TASK(next_listener)]
-  eq r3, r3, r0
-  bf r3, .Lnext_listener
+  ldw r11, r0[TASK(next_listener)]
+  eq r0, r11, r0
+  bt r0, .Lon_leaders_stack
+  eq r0, r11, r3
+  bf r0, .Lnext_listener
+  ldw r1, r3[TASK(end_number)]
+  ldw r11, r3[TASK(sp)]
+  restore r11
+.Lon_leaders_stack:
+  ldc r0, .L_state_running
+  stw r0, r3[TASK(state)]
+  mov r0, r1
   mov r1, r2
-  ldc r3, .L_state_running
   waiteu
 .Lnext_listener:
-  stw r1, r0[TASK(first_number)]
-  ldc r1, -.L_request_enable
-  neg r1, r1
-  give sp
+  stw r1, r11[TASK(first_number)]
+  ldc r0, -.L_request_enable
+  neg r0, r0
+  ldw r11, r11[TASK(sp)]
+  restore r11
+  retsp 8
 .Lno_leader:
   give resumer_sp
 end __xc_enabled
 
-// A case may have only a few slots to answer its event, so the registers are saved before the wait. xsim's
-// reports look for the group in r1.
+// xsim's reports look for the group in r1, here and at the wait above.
 begin __xc_wait, 8
   save_registers
-  bt r3, .Llook
-  ldc r3, .L_state_running
+  mov r3, r0
+  ldc r0, 0
+  bt r2, .Llook
   waiteu
 .Llook:
   setsr 0x1
@@ -147,30 +160,36 @@ begin __xc_wait, 8
   retsp 8
 end __xc_wait
 
-// The vector of every event of a group. It is given the first task of the ring in r0, the group in r1, whether
-// that is plain in r2, and `state_running` in r3.
+// The vector of every event of a group. The numbers below r0 are the leader's, which is in r3. The others go up
+// round the ring from the task after that.
 begin __xc_event, 0
   describe_frame
   get r11, ed
 #ifdef __XS1B__
   zext r11, 16  // the top half is the base of RAM
 #endif
-  bf r2, .Lnot_plain
-.Lnext_task:
-  ldw r2, r0[TASK(end_number)]
-  lss r2, r11, r2
-  bf r2, .Lnot_its
-  stw r0, r1[GROUP(leader)]
-  ldw r1, r0[TASK(first_number)]
-  stw r3, r0[TASK(state)]
-  ldw r2, r0[TASK(sp)]
-  sub r0, r11, r1
-  restore r2
-.Lnot_its:
-  ldw r0, r0[TASK(next_listener)]
-  bu .Lnext_task
-.Lnot_plain:
+  lss r0, r11, r0
+  bf r0, .Lnot_the_leaders
+.Lreturn_number:
   mov r0, r11
+  retsp 8
+.Lnot_the_leaders:
+  ldw r0, r1[GROUP(is_plain)]
+  bf r0, .Lreturn_number
+  ldc r0, .L_state_idle
+  stw r0, r3[TASK(state)]
+.Lnext_task:
+  ldw r3, r3[TASK(next_listener)]
+  ldw r0, r3[TASK(end_number)]
+  lss r0, r11, r0
+  bf r0, .Lnext_task
+  stw r3, r1[GROUP(leader)]
+  ldc r0, .L_state_running
+  stw r0, r3[TASK(state)]
+  ldw r0, r3[TASK(first_number)]
+  sub r0, r11, r0
+  ldw r11, r3[TASK(sp)]
+  restore r11
   retsp 8
 end __xc_event
 

@@ -7,7 +7,7 @@
 // Each question is a switch of stacks there and back, which is too slow for a task that must keep up with a
 // signal. So in the usual case the tasks go round by themselves. The one that took the event is the leader.
 // When its case ends it enables its own events, and hands the processor to the next that has any, and so on
-// round a ring. The last one waits:
+// round a ring. The last one waits, in coroutines.S:
 //
 //   event -> B runs a case -> B enables -> C enables -> A enables, and waits
 //
@@ -19,7 +19,7 @@ enum { no_number = -1 };
 // Waits for an event, or if a task offers a `default` only looks for one. In a plain group it resumes the
 // task that the event is for, and returns when the ring is broken. Otherwise it gives the event's number, if
 // any.
-int __xc_wait(Task* first, const Group* group, unsigned is_plain, unsigned only_looks);
+int __xc_wait(Task* last_listener, const Group* group, unsigned only_looks);
 
 static Group* root_of(Group* group) { return group->parent ? group->parent->root : group; }
 
@@ -100,7 +100,7 @@ static void run_ready_tasks(Group* group) {
   group->has_ready_tasks = 0;
 }
 
-// Gives the first task of the ring. Each is resumed from the frame that then calls `__xc_wait`, so that is
+// Gives the last task of the ring. Each is resumed from the frame that then calls `__xc_wait`, so that is
 // where it comes back to after an event.
 __attribute__((always_inline)) static inline Task* enable_all(Group* group) {
   __asm__ volatile("clre");
@@ -108,7 +108,7 @@ __attribute__((always_inline)) static inline Task* enable_all(Group* group) {
   group->default_number = no_number;
   group->is_plain = 1;
   Task* first = 0;
-  Task** link = &first;
+  Task* last = 0;
   int number = 0;
   for (Task* task = group->tasks; task; task = task->next) {
     task->first_number = number;
@@ -116,8 +116,8 @@ __attribute__((always_inline)) static inline Task* enable_all(Group* group) {
       task->only_serves = 0;
       number = __xc_resume(task, request_enable);
       if (task->has_channels || !task->only_serves) {
-        *link = task;
-        link = &task->next_listener;
+        *(last ? &last->next_listener : &first) = task;
+        last = task;
       }
     } else if (task->state == state_blocked && task->awaited_channel) {
       enable(group, task->awaited_channel, number++);
@@ -125,7 +125,8 @@ __attribute__((always_inline)) static inline Task* enable_all(Group* group) {
     }
     task->end_number = number;
   }
-  return *link = first;
+  if (last) last->next_listener = first;
+  return last;
 }
 
 static void cancel_times(Group* group) {
@@ -155,9 +156,9 @@ void __xc_run_group(Group* group) {
     group->leader = 0;
     if (group->has_ready_tasks) run_ready_tasks(group);
     if (!group->unfinished) break;
-    Task* const first = enable_all(group);
+    Task* const last = enable_all(group);
     const unsigned is_plain = group->is_plain;
-    int number = __xc_wait(first, group, is_plain, group->default_number != no_number);
+    int number = __xc_wait(last, group, group->default_number != no_number);
     if (is_plain) continue;
     if (number == no_number) number = group->last_default_number = group->default_number;
     cancel_times(group);

@@ -146,13 +146,15 @@ class SelectLowering : public Rewriter {
     const auto on = [&](int request, Statements items) {
       return when(binary(choice.number, "==", number(request)), block(std::move(items)));
     };
-    const Expr* group = word_at(select.task, layout::task_root);
+    const Expr* group = name(temporary("group"));
     const Expr* leads = binary(group, "&&", binary(word_at(group, layout::group_leader), "==", select.task));
     const Stmt* start_round =
         block({assembly("clre", {}, {}), assign(word_at(group, layout::group_has_alarm), number(0)),
                assign(word_at(select.task, layout::task_first_number), number(0)), jump("goto", enabling)});
     return breakable(
-        {declare(*choice.number->variable()), when(likely(leads), start_round), label(wait),
+        {declare(*choice.number->variable()),
+         declare(*group->variable(), word_at(select.task, layout::task_root)),
+         when(likely(leads), start_round), label(wait),
          assign(choice.number, runtime("__xc_idle", {select.task}, types.signed_int)), label(resumed),
          on(layout::request_call, {jump("goto", select.again)}),
          on(layout::request_enable, {label(enabling), enable_in_task(select, choice), jump("goto", resumed)}),
