@@ -125,3 +125,11 @@ xcc main.xc -x xc - <<<'int ready(int &n) { return n; }'
 xsim a.xe
 fails xcc main.xc -x xc - <<<'int ready(int &n) { select { default: return n; } }'
 has err 'main.xc:2:47: error: the guard and the resource of a case cannot use another select'
+
+# In an unsafe block the threads may share the function's own variables, but not a global or a resource.
+passes <<'EOF'
+void put(int &x, chanend c) { x = 7; c <: 0; }
+int main(void) { int x = 0; chan c; unsafe { par { put(x, c); { c :> int; CHECK(x == 7); } } } return 0; }
+EOF
+refused "'x' is written in one thread" <<<'int x; void f(void) { unsafe { par { x = 1; x = 2; } } }'
+refused "'t' is used in two threads" <<<'void f(timer t) { unsafe { par { t :> void; t :> void; } } }'

@@ -196,6 +196,21 @@ void use(client interface I i) {
 int main(void) { interface I i; par { on tile[0]: use(i); on FAR: serve(i); } return 0; }
 EOF
 
+for copy in 'memcpy(own, a, n)' 'memcpy(a + 1, large, n)'; do
+  traps 'this has fewer bytes than the call asks for' <<EOF
+#include <platform.h>
+#include <string.h>
+interface I { void put(char a[n], unsigned n); };
+void serve(server interface I i) { char own[4], large[99]; select { case i.put(char a[n], unsigned n): $copy; break; } }
+int main(void) { interface I i; par { on tile[0]: serve(i); on tile[1]: { char a[8]; i.put(a, 8); } } return 0; }
+EOF
+done
+
+refused "expected ';' after '}'" <<<'interface I { void f(); } void g(void);'
+refused "write 'interface I'" <<<'interface I { void f(); }; void g(client I i);'
+refused "unknown interface name 'I'" <<<'void g(client I i);'
+refused 'choose one with a subscript' <<<'interface I { void f(); }; void g(client interface I i[2]) { i.f(); }'
+
 # A service is outside the program. Its branch takes no thread, and nothing comes from it.
 cat >board.xn <<'EOF'
 <Network>
@@ -208,8 +223,9 @@ cat >board.xn <<'EOF'
   </Nodes>
 </Network>
 EOF
-xcc_options=(board.xn)
-passes <<'EOF'
+for board in board.xn -target=XCORE-200-EXPLORER; do
+  xcc_options=("$board")
+  passes <<'EOF'
 #include <platform.h>
 #include <xscope.h>
 void listen(chanend c) {
@@ -224,3 +240,4 @@ int main(void) {
   return 0;
 }
 EOF
+done

@@ -84,7 +84,7 @@ refused "'x' is passed twice" <<<'void g(int *a, int *b); void f(void) { int x; 
 refused "'p' is written in one thread" <<<'void g(int *movable p); void f(int *movable p) { par { g(move(p)); g(move(p)); } }'
 refused "two owners; use 'move'" <<<'void f(int *movable p, int *movable q, int k) { int *movable r = k ? move(p) : q; }'
 refused "two owners; use 'move'" <<<'void f(int *movable p) { int *movable q = p + 1; }'
-refused 'where a movable pointer is needed' <<<'void f(int *p) { int *movable q = p; }'
+refused 'where a movable pointer is needed' <<<'void f(int *alias p) { int *movable q = p; }'
 refused 'holds a movable pointer, and cannot be copied' <<<'struct S { int *movable p; } a, b; void f(void) { a = b; }'
 refused 'cannot go through a channel' <<<'void f(chanend c, int *movable p) { c <: p; }'
 refused "'a' belongs to the movable pointer 'p'" <<<'void f(void) { int a[2]; int *movable p = &a[0]; a[1] = 0; }'
@@ -100,3 +100,40 @@ int main(void) {
   return 0;
 }
 EOF
+
+# A movable pointer can take over from a restricted parameter, or from the C library.
+passes <<'EOF'
+#include <stdio.h>
+int second(int *p) { int *movable own = p; return own[1]; }
+int main(void) {
+  int a[2] = {1, 2};
+  FILE *movable file;
+  CHECK(second(a) == 2 && (file = fopen("made", "w")) != NULL);
+  return fclose(move(file));
+}
+EOF
+xcc -c -x xc - -o a.o <<<'int *kept; void f(void) { int x; kept = &x; }' 2>err
+has err "warning: 'kept' will still point at 'x' when that is gone"
+
+# The library's functions on blocks of memory keep to the bounds too.
+blocks() {
+  printf '%s\n' '#include <string.h>' "void f(char a[], char *p, int n) { $1; }" \
+    'int main(void) { char a[4], b[8]; f(a, b, 5); return 0; }'
+}
+for call in 'memcpy(a, p, n)' 'memmove(p, a, n)' 'memset(p + 4, 0, n)' 'CHECK(memcmp(&a[1], p, 4))' 'memset(a, 0, -n)'; do
+  blocks "$call" | traps 'this has fewer bytes than the call asks for'
+done
+blocks 'memset(p + 3, 7, n++); memcpy(a, p + 4, --n - 1); memcpy(a + 4, NULL, 0); CHECK(a[3] == 7 && n == 5)' | passes
+
+# NULL is as good as null, and either is zero.
+passes <<'EOF'
+#include <time.h>
+int nulls(int &?r, chanend ?c, int (&?a)[], int *p) { return isnull(r) + (c == null) + isnull(a) + (p == NULL); }
+int main(void) {
+  char zero = NULL;
+  clock_t start = clock();
+  CHECK(nulls(NULL, NULL, NULL, NULL) == 4 && zero == null && (clock() - start) >= 0);
+  return 0;
+}
+EOF
+refused "write 'isnull(r)'" <<<'int f(int &?r) { return r == null; }'

@@ -26,6 +26,14 @@ bool holds_pointers(const Variable& variable) {
          !variable.name->text.starts_with("__");
 }
 
+// How many of its first arguments point at blocks whose size in bytes is its third.
+std::size_t blocks_of(const Call& call) {
+  const Function* function = call.function();
+  if (!function || !function->name->file->is_system || call.arguments.size() != 3) return 0;
+  const Token& name = *function->name;
+  return name.is("memcpy") || name.is("memmove") || name.is("memcmp") ? 2 : name.is("memset") ? 1 : 0;
+}
+
 class PointerChecks : public Rewriter {
  public:
   PointerChecks(Program& whole, Diagnostics& diagnostics) : Rewriter(whole), diagnostics_(diagnostics) {
@@ -178,7 +186,8 @@ class PointerChecks : public Rewriter {
     const std::optional<Extent> promised = extents_.take_promise(e);
     const Expr* changed = changed_pointer(e);
     if (changed && stored_.has_slot(*changed)) return change_in_memory(e, slot(*changed), promised);
-    if (const auto* form = e.as<Call>()) return with_extents(e, *form, promised);
+    if (const auto* form = e.as<Call>())
+      return form->checks_arrays && blocks_of(*form) ? on_blocks(e, *form) : with_extents(e, *form, promised);
     if (const auto* form = e.as<Conditional>(); form && promised) {
       return expr(e.type, Conditional{lower(form->condition), setting(*promised, *form->then, e.type),
                                       setting(*promised, *form->otherwise, e.type)});
@@ -255,6 +264,21 @@ class PointerChecks : public Rewriter {
     return unary("*", block_value({declare(*place->variable(), address)}, after(test, place)));
   }
 
+  // The pointer, once it is known that so many bytes from there on are inside its extent.
+  const Expr* block_at(const Expr& pointer, const Expr* bytes) {
+    const std::optional<Extent> extent = extents_.of(pointer);
+    const auto known = integer_value(*bytes);
+    const bool fits = known && pointer.type->length() >= 0 && *known >= 0 && *known <= pointer.type->size();
+    if (!extent || fits) return lower(&pointer);
+    const Expr* place = name(temporary("place", types.pointer_to(types.none)));
+    const Expr* offset = binary(word(place), "-", extent->start);
+    const Expr* is_inside = binary(binary(offset, "<=", extent->size), "&&",
+                                   binary(bytes, "<=", binary(extent->size, "-", offset)));
+    const Expr* test = run_time_check(*this, diagnostics_, is_inside, *pointer.at,
+                                      "out of bounds access: this has fewer bytes than the call asks for");
+    return block_value({declare(*place->variable(), cast(place->type, lower(&pointer)))}, after(test, place));
+  }
+
   // Taking an address, such as that of the end of an array, is no access.
   const Expr* unchecked(const Expr& object) {
     const Expr& e = object.bare();
@@ -269,9 +293,10 @@ class PointerChecks : public Rewriter {
                        value);
   }
 
-  // Those whose names start with two underscores are how messages.cpp gets at extents.
+  // Those whose names start with two underscores are how earlier passes get at extents.
   const Expr* of_builtin(const Expr& e, const Expressions& arguments) {
     if (e.at->is("__with_extent")) return arguments[0];
+    if (e.at->is("__block_at")) return block_at(*arguments[0], arguments[1]);
     if (e.at->is("__stored_extent"))
       return stored_.has_slot(*arguments[0]) ? slot(*arguments[0]).words : stored_.spare_words();
     if (e.at->is("__extent_start") || e.at->is("__extent_size")) {
@@ -329,6 +354,20 @@ class PointerChecks : public Rewriter {
                                assign(promised->start, word_at(name(room), 0)),
                                assign(promised->size, word_at(name(room), 1))});
     return block_value(std::move(items), name(value));
+  }
+
+  const Expr* on_blocks(const Expr& e, Call form) {
+    Statements items;
+    const Expr*& bytes = form.arguments[2];
+    if (!integer_value(*bytes)) {
+      const Variable& value = temporary("bytes");
+      items.push_back(declare(value, lower(std::exchange(bytes, name(value)))));
+    }
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Expr& given = *form.arguments[i];
+      form.arguments[i] = i < blocks_of(form) ? block_at(given, bytes) : lower(&given);
+    }
+    return with(std::move(items), &unit.expressions.emplace_back(Expr{e.at, e.type, std::move(form)}));
   }
 
   const Expr* with(Statements items, const Expr* value) {

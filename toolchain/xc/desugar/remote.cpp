@@ -146,14 +146,15 @@ class RemoteLowering : public Rewriter {
   // On one tile it is the library's own function.
   const Expr* copy_memory(const Expr& e, const Call& form, Expressions arguments, const Expr* to_call,
                           const Expr* from_call) {
-    arguments.push_back(lower(form.arguments[2]));
-    Statements items;
-    for (Expressions::size_type i = 0; i < arguments.size(); ++i) {
-      const Type* type =
-          i < 2 ? types.add({Pointer{.base = types.none, .is_unsafe = true}}) : types.unsigned_int;
+    const Variable& bytes = temporary("bytes");
+    Statements items{declare(bytes, lower(form.arguments[2]))};
+    const Type* type = types.add({Pointer{.base = types.none, .is_unsafe = true}});
+    for (const Expr*& block : arguments) {
+      if (form.checks_arrays) block = builtin("__block_at", type, {block, name(bytes)});
       const Variable& value = temporary("argument", type);
-      items.push_back(declare(value, cast(type, std::exchange(arguments[i], name(value)))));
+      items.push_back(declare(value, cast(type, std::exchange(block, name(value)))));
     }
+    arguments.push_back(name(bytes));
     const Expr* here = call(*form.function(), arguments);
     arguments.insert(arguments.end(), {to_call ? to_call : number(0), from_call ? from_call : number(0)});
     const Expr* there = cast(e.type, runtime("__xc_copy", arguments, types.unsigned_int));

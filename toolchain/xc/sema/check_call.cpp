@@ -42,6 +42,7 @@ bool same_shape(const Type& from, const Type& to) {
 void Checker::convert(const Expr& value, const Type& to, std::string_view doing) {
   if (value.type->holds(Kind::chan) && !to.is_resource()) mismatch(*value.at, *value.type, to, doing);
   ownership(value, to, doing);
+  if (to.is_integer() && value.bare().as<Null>()) return;
   const bool may_be_null = to.is(Kind::pointer) || to.is_unsafe_resource;
   convert(*value.at, *types_.decayed(value.type), may_be_null && is_null_pointer(value), to, doing);
 }
@@ -88,7 +89,11 @@ void Checker::bind(const Expr& value, const Type& reference, std::string_view do
     take_address(value);
   }
   if (from.element().is_const && !to.element().is_const && !from.is(Kind::pointer)) {
-    fault(*value.at, "{} '{}' as '{}' discards 'const'", doing, describe(from), describe(reference));
+    const std::string text =
+        fmt::format("{} '{}' as '{}' discards 'const'", doing, describe(from), describe(reference));
+    // XMOS's own libraries give constant arrays to functions that only read them, and do not say so.
+    if (!reference.is_array()) fault(*value.at, "{}", text);
+    diagnostics_.warning(value.at->place(), text);
   }
 }
 
@@ -127,6 +132,8 @@ const Expr* Checker::call(const Token& at, Call call) {
   if (!result.is_complete() && !result.is(Kind::none))
     fault(at, "the result type '{}' is incomplete", describe(result));
   for (std::size_t i = 0; i < given; ++i) {
+    if (i < wanted && signature.parameters[i].type->is_nullable && call.arguments[i]->bare().as<Null>())
+      call.arguments[i] = make(*call.arguments[i]->at, types_.add({NullType{}}), Null{});
     const Expr& argument = *call.arguments[i];
     if (i < wanted) {
       pass(argument, *signature.parameters[i].type);

@@ -21,13 +21,19 @@ const Field* field_of(const Expr& e) {
   return member ? &member->object->type->record()->fields[member->field] : nullptr;
 }
 
+// `null` is also zero, and the id of no resource.
+bool compares_with_null(const Expr& value, const Expr& other) {
+  if (!other.bare().as<Null>()) return false;
+  if (const Variable* name = value.variable(); name && name->is_reference() && name->type->is_nullable)
+    fault(*value.at, "this compares what '{0}' refers to; write 'isnull({0})'", name->name->text);
+  const Type& type = *value.type;
+  return type.is_integer() || (type.is_resource() && !type.is(Kind::chan) && !type.is_connection());
+}
+
 }  // namespace
 
 bool is_null_pointer(const Expr& value) {
-  const auto* cast = value.bare().as<Cast>();
-  if (cast && value.type->is(Kind::pointer))
-    return value.type->base()->is(Kind::none) && is_null_pointer(*cast->operand);
-  return value.type->is(Kind::null) || (value.type->is_integer() && integer_value(value) == 0);
+  return value.bare().as<Null>() || (value.type->is_integer() && integer_value(value) == 0);
 }
 
 const Expr* Checker::make(const Token& at, const Type* type, Expr::Form form, bool is_lvalue) {
@@ -124,6 +130,7 @@ const Type* Checker::binary_type(const Token& at, std::string_view op, const Exp
         (is_address(b) && is_null_pointer(left))) {
       return types_.signed_int;
     }
+    if (compares_with_null(left, right) || compares_with_null(right, left)) return types_.signed_int;
     if ((is_address(a) && b->is_integer()) || (a->is_integer() && is_address(b))) {
       diagnostics_.warning(at.place(), "comparison between a pointer and an integer");
       return types_.signed_int;
@@ -158,6 +165,7 @@ const Expr* Checker::assignment(const Token& op, const Expr* target, const Expr*
   modify(*target);
   if (op.is("=")) {
     convert(*value, *target->type, "assigning");
+    outlives_pointer(*value, *target);
     if (Variable* pointer = target->variable(); pointer && pointer->type->is(Kind::pointer)) {
       pointer->targets.push_back(value);
     }
@@ -192,15 +200,18 @@ const Expr* Checker::conditional(const Token& at, const Expr* test, const Expr* 
 
 const Expr* Checker::cast(const Token& at, const Type* type, const Expr* operand) {
   const Type* from = value_type(*operand);
-  const bool is_word = from->is_integer() || from->is(Kind::pointer);
-  const bool allowed =
-      type->is(Kind::none) || (type->is_number() && from->is_number()) ||
-      (type->is_integer() && (is_word || from->is_resource())) ||
-      (type->is(Kind::pointer) && (is_word || from->is(Kind::null))) ||
-      (type->is_resource() && !type->is(Kind::chan) && !type->is_connection() &&
-       (from->is_integer() || from->kind() == type->kind() ||
-        (type->is_unsafe_resource && (from->is(Kind::null) || (type->is_channel() && from->is_channel())))));
+  const bool is_word = from->is_integer() || from->is(Kind::pointer) || from->is(Kind::null);
+  const bool allowed = type->is(Kind::none) || (type->is_number() && from->is_number()) ||
+                       (type->is_integer() && (is_word || from->is_resource())) ||
+                       (type->is(Kind::pointer) && is_word) ||
+                       (type->is_resource() && !type->is(Kind::chan) && !type->is_connection() &&
+                        (from->is_integer() || from->kind() == type->kind() ||
+                         (type->is_unsafe_resource &&
+                          (is_null_pointer(*operand) || (type->is_channel() && from->is_channel())))));
   if (!allowed) fault(at, "cannot cast '{}' to '{}'", describe(*operand->type), describe(*type));
+  // This is NULL. It keeps C's type, but can also stand wherever `null` can.
+  if (type->is(Kind::pointer) && type->base()->is(Kind::none) && is_null_pointer(*operand))
+    return make(at, type, Null{});
   return make(at, type, Cast{operand});
 }
 
@@ -247,6 +258,11 @@ const Expr* Checker::subscript(const Token& at, const Expr* array, const Expr* i
 }
 
 const Expr* Checker::member(const Token& op, const Expr* object, const Token& name) {
+  if (const Type& type = *object->type; type.element().interface()) {
+    fault(op, "{}",
+          type.is_array() ? "this is an array of ends; choose one with a subscript"
+                          : "an end of an interface is not a pointer; write '.'");
+  }
   if (op.is("->")) {
     const Type* pointer = types_.decayed(object->type);
     if (!pointer->is(Kind::pointer))

@@ -39,6 +39,25 @@ const Expr* copied_owner(const Expr& value) {
   return e.is_lvalue || e.as<Assignment>() || (op && op->op != "&") ? &e : nullptr;
 }
 
+// What the C library returns, as from `fopen` or `malloc`, has no other owner.
+bool comes_from_library(const Expr& value) {
+  const auto* call = without_casts(value).as<Call>();
+  return call && call->function() && call->function()->name->file->is_system;
+}
+
+// A pointer parameter is the only name for what it points at, so it can hand that over.
+bool is_restricted_parameter(const Expr& pointer) {
+  const Variable* variable = pointer.variable();
+  return variable && variable->parameter >= 0 && !pointer.type->as<Pointer>()->is_alias;
+}
+
+// The variable that the pointer is the address of, if that lasts only as long as its function runs.
+const Variable* local_behind(const Expr& pointer) {
+  const Variable* object = addressed_variable(without_casts(pointer));
+  if (!object || object->is_static() || object->is_reference()) return nullptr;
+  return object->storage == Variable::Storage::local || !object->type->is_array() ? object : nullptr;
+}
+
 }  // namespace
 
 const Expr* Checker::move(const Token& at, const Expr* pointer) {
@@ -64,9 +83,11 @@ void Checker::ownership(const Expr& value, const Type& to, std::string_view doin
       fault(*source->at, "'{}' holds a movable pointer, and cannot be copied", describe(to));
     fault(*source->at, "{} a movable pointer would give what it points at two owners; use 'move'", doing);
   }
-  if (!to.is_movable() || value.type->is_movable()) return;
+  if (!to.is_movable() || value.type->is_movable() || comes_from_library(value)) return;
   // It may start at an object, but not at what another safe pointer still points at.
-  if (doing != "initialising with" || (value.is_lvalue && value.type->is_checked_pointer()))
+  const bool is_shared =
+      value.is_lvalue && value.type->is_checked_pointer() && !is_restricted_parameter(value);
+  if (doing != "initialising with" || is_shared)
     fault(*value.at, "{} '{}' where a movable pointer is needed", doing, describe(*value.type));
 }
 
@@ -83,10 +104,17 @@ void Checker::lend(const Expr& value, const Variable& pointer) {
 }
 
 void Checker::outlives_call(const Expr& value, const Type& result) {
-  const Variable* object = result.is_checked_pointer() ? addressed_variable(without_casts(value)) : nullptr;
-  if (!object || object->is_static() || object->is_reference()) return;
-  if (object->storage == Variable::Storage::local || !object->type->is_array())
+  if (const Variable* object = result.is_checked_pointer() ? local_behind(value) : nullptr)
     fault(*value.at, "this points at '{}', which is gone when the function returns", object->name->text);
+}
+
+// The pointer may well be finished with in time, so this is no error.
+void Checker::outlives_pointer(const Expr& value, const Expr& pointer) {
+  const Variable* holder = pointer.type->is_checked_pointer() ? root_of(pointer) : nullptr;
+  if (const Variable* object = holder && holder->is_static() ? local_behind(value) : nullptr) {
+    diagnostics_.warning(value.at->place(), fmt::format("'{}' will still point at '{}' when that is gone",
+                                                        holder->name->text, object->name->text));
+  }
 }
 
 void Checker::restricted_arguments(const Call& call) {

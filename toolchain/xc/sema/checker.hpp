@@ -59,6 +59,7 @@ class Checker {
   void ownership(const Expr& value, const Type& to, std::string_view doing);
   void lend(const Expr& value, const Variable& pointer);
   void outlives_call(const Expr& value, const Type& result);
+  void outlives_pointer(const Expr& value, const Expr& pointer);
   void restricted_arguments(const Call& call);
 
   // check_resource.cpp

@@ -60,30 +60,31 @@ class Census {
 
   void add(const Function& function) {
     std::vector<const Variable*> own;
-    std::int64_t count = 0;
+    std::int64_t timers = 0;
     bool runs_other_code = function.is_combinable();
     for_each_statement(*function.body, [&](const Stmt& s) {
       const Variable* declared = s.as<Declaration>() ? s.as<Declaration>()->variable : nullptr;
       if (declared && allocates(*declared) && declared->type->holds(Kind::timer)) {
         timers_[own.emplace_back(declared)];
-        count += declared->type->resource_count();
+        timers += declared->type->resource_count();
       }
+      add_inputs(s);
       runs_other_code |= s.as<Par>() != nullptr;
       for (const Expr* e : parts_of(s).expressions) runs_other_code |= runs_unknown_code(*e);
     });
-    for_each_statement(*function.body, [&](const Stmt& s) { add_inputs(s); });
     for_each_expression(*function.body, [&](const Expr& e) {
       if (const Call* call = e.as<Call>(); call && call->function()) add_arguments(*call);
     });
-    if (count > 1 || runs_other_code) wishing_.insert(wishing_.end(), own.begin(), own.end());
+    if (timers > 1 || runs_other_code) wishing_.insert(wishing_.end(), own.begin(), own.end());
   }
 
   void add_inputs(const Stmt& s) {
-    if (const auto* transfer = s.as<Transfer>()) count(*transfer->resource, 1);
+    if (const auto* transfer = s.as<Transfer>()) add_mentions(*transfer->resource, 1);
     // A replicated case waits for several timers at once.
     if (const auto* select = s.as<Select>()) {
       for (const Select::Case& option : select->cases) {
-        if (option.action->as<Transfer>() && !option.replicators.empty()) count(*option.resource(), -1);
+        if (option.action->as<Transfer>() && !option.replicators.empty())
+          add_mentions(*option.resource(), -1);
       }
     }
   }
@@ -93,13 +94,13 @@ class Census {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       const Variable* given = root_of(*call.arguments[i]);
       if (!timers_.contains(parameters[i]) || !timers_.contains(given)) continue;
-      count(*call.arguments[i], 1);
+      add_mentions(*call.arguments[i], 1);
       timers_[given].passed_to.push_back(parameters[i]);
       timers_[parameters[i]].passed_from.push_back(given);
     }
   }
 
-  void count(const Expr& resource, int change) {
+  void add_mentions(const Expr& resource, int change) {
     const auto found = timers_.find(root_of(resource));
     if (found != timers_.end() && resource.type->is(Kind::timer)) found->second.harmless_mentions += change;
   }

@@ -29,6 +29,11 @@ Mode mode_of(const Type& type, bool is_change) {
   return type.holds_resources() ? Mode::hold : is_change ? Mode::write : Mode::read;
 }
 
+// The threads of a par in an `unsafe` block may share these.
+constexpr auto is_local_data = [](const auto& entry) {
+  return !entry.second.object.variable->is_static() && entry.second.mode != Mode::hold;
+};
+
 // The name that a message should point at.
 const Token* start_of(const Expr& e) {
   const bool is_part = e.as<Group>() || e.as<Member>() || e.as<Subscript>() || e.as<Reinterpretation>();
@@ -238,6 +243,7 @@ class Walker {
       uses_.variables.insert(uses.variables.begin(), uses.variables.end());
       uses_.calls.insert(uses.calls.begin(), uses.calls.end());
       if (!uses_.select && &thread == &threads.front()) uses_.select = uses.select;
+      if (s.as<Par>()->is_unsafe) std::erase_if(uses.variables, is_local_data);
       group.branches.push_back(std::move(uses));
     }
     for (const auto& [channel, places] : channels) uses_.add(channel, places);

@@ -223,7 +223,9 @@ static void task_attributes(Parser& p, Par::Item& item) {
 // branch = task-attributes placement? task-attributes substatement
 const Stmt* par_statement(Parser& p, bool is_combined) {
   const Token& at = p.next();
-  Par form{.first_inner_id = static_cast<int>(p.unit.variables.size()), .is_combined = is_combined};
+  Par form{.first_inner_id = static_cast<int>(p.unit.variables.size()),
+           .is_combined = is_combined,
+           .is_unsafe = p.body.unsafe_blocks > 0};
   p.scopes.emplace_back();
   ++p.check.par_depth;
   p.body.function->has_par = true;

@@ -237,14 +237,14 @@ static const Expr* parenthesized(Parser& p) {
 // name = variable | function | enumerator | builtin
 static const Expr* name(Parser& p) {
   const Token& at = p.peek();
-  const Symbol* symbol = p.find(at.text);
+  const Symbol* symbol = calls_clock(p) ? &p.externals.at(at.text) : p.find(at.text);
   if (!symbol && at.text.starts_with("__builtin_")) return builtin(p);
+  if (!symbol && p.peek(1).is_identifier()) unknown_type(p);
   p.next();
   if (!symbol) {
     if (at.text.starts_with("PORT_"))
       fault(at, "use of undeclared identifier '{}'; <platform.h> has the ports of the board, {}", at.text,
             target_hint);
-    if (p.peek().is_identifier()) fault(at, "unknown type name '{}'", at.text);
     fault(at, "{} '{}'", p.peek().is("(") ? "call to undeclared function" : "use of undeclared identifier",
           at.text);
   }

@@ -67,6 +67,8 @@ const Expr* primary(Parser& p);
 std::string strings(Parser& p);
 
 // specifiers.cpp
+bool calls_clock(const Parser& p, std::size_t ahead = 0);
+[[noreturn]] void unknown_type(const Parser& p);
 bool starts_type(const Parser& p, std::size_t ahead = 0);
 bool starts_declaration(const Parser& p);
 Specifiers specifiers(Parser& p);

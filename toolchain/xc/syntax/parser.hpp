@@ -67,6 +67,7 @@ struct Body {
   std::vector<std::pair<Stmt*, Target>> gotos;
   const Token* stack_pragma = nullptr;
   std::int64_t stack_words = 0;
+  int unsafe_blocks = 0;
   const Token* placement = nullptr;  // the first `on`
 };
 

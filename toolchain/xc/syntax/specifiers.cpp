@@ -38,6 +38,13 @@ const Type* number_type(Types& types, const Token& at, std::multiset<std::string
   return types.integer(size->second, is_unsigned);
 }
 
+// After `struct S { ... }`, another type can only be the start of the next declaration.
+void refuse_missing_semicolon(const Parser& p) {
+  const Token& last = (&p.peek())[-1];
+  if (last.is("}") && p.peek().kind == Token::Kind::keyword && starts_type(p) && !p.is_in_c)
+    fault(last, "expected ';' after '}}'");
+}
+
 }  // namespace
 
 // The rules call one another, so those that only this file needs are declared first.
@@ -52,6 +59,23 @@ static void add_field(Record& record, const Token& at, Field field);
 static void add_extent_fields(Parser& p, Record& record, const Token& at);
 static const Type* enum_type(Parser& p);
 
+// The name is a type of XC's, and also a function in <time.h>.
+bool calls_clock(const Parser& p, std::size_t ahead) {
+  return p.peek(ahead).is("clock") && p.peek(ahead + 1).is("(") && p.peek(ahead + 2).is(")") &&
+         p.externals.contains("clock");
+}
+
+void unknown_type(const Parser& p) {
+  const Token& name = p.peek();
+  if (name.is("bool")) fault(name, "unknown type name 'bool'; it is declared in <stdbool.h>");
+  const bool has_role = is_any(name, {"client", "server"}) && p.peek(1).is_identifier();
+  const Token& type = p.peek(has_role);
+  const auto tag = p.scopes[1].tags.find(type.text);
+  if (tag != p.scopes[1].tags.end() && tag->second->interface())
+    fault(type, "'{0}' is not a typedef; write 'interface {0}'", type.text);
+  fault(type, "unknown {} name '{}'", has_role ? "interface" : "type", type.text);
+}
+
 bool starts_type(const Parser& p, std::size_t ahead) {
   const Token& token = p.peek(ahead);
   if (token.kind == Token::Kind::keyword) {
@@ -63,6 +87,7 @@ bool starts_type(const Parser& p, std::size_t ahead) {
   if (starts_interface_type(p, ahead)) return true;
   if (p.is_word("unsafe", ahead) && !p.peek(ahead + 1).is("unsafe")) return starts_type(p, ahead + 1);
   if (is_any(token, {"in", "out"}) && is_any(p.peek(ahead + 1), {"port", "buffered"})) return true;
+  if (calls_clock(p, ahead)) return false;
   const Symbol* symbol = p.find(token.text);
   return symbol && std::holds_alternative<const Type*>(*symbol);
 }
@@ -93,6 +118,7 @@ Specifiers specifiers(Parser& p) {
     } else if (is_number_word(p.peek()) && !result.type) {
       words.insert(p.next().text);
     } else if (has_type) {
+      refuse_missing_semicolon(p);
       break;
     } else if (p.peek().is("transaction") || (p.peek().is("select") && !starts_type(p))) {
       result.kind = p.next().is("select") ? Function::Kind::select : Function::Kind::transaction;
@@ -109,7 +135,7 @@ Specifiers specifiers(Parser& p) {
                             fmt::format("'{}' has no type, and is taken to be 'int'", p.peek().text));
       result.type = p.types.signed_int;
     } else {
-      if (p.peek().is_identifier()) fault(p.peek(), "unknown type name '{}'", p.peek().text);
+      if (p.peek().is_identifier()) unknown_type(p);
       fault(p.peek(), "expected a type");
     }
   }

@@ -157,7 +157,16 @@ const Stmt* substatement(Parser& p) {
   return items[0];
 }
 
-// statement = attributes (block | "unsafe" block | if | loop | switch | jump | return | asm
+// unsafe-block = "unsafe" block
+static const Stmt* unsafe_block(Parser& p) {
+  p.next();
+  ++p.body.unsafe_blocks;
+  const Stmt* result = block(p);
+  --p.body.unsafe_blocks;
+  return result;
+}
+
+// statement = attributes (block | unsafe-block | if | loop | switch | jump | return | asm
 //                         | par | select | transaction | statement-list? ";")
 static const Stmt* statement(Parser& p) {
   const Token& first = p.peek();
@@ -168,7 +177,7 @@ static const Stmt* statement(Parser& p) {
   if (said.has("distribute")) fault(first, "'[[distribute]]' goes before a branch of a par");
   if (said.has("ordered") && !p.peek().is("select")) fault(first, "'[[ordered]]' goes before a select");
   const Token& at = p.peek();
-  if (at.is("unsafe") && p.peek(1).is("{")) p.next();
+  if (at.is("unsafe") && p.peek(1).is("{")) return unsafe_block(p);
   if (p.peek().is("{") && !(at.span && p.peek(at.span + 1).is("="))) return block(p);
   if (at.is("if")) return if_statement(p);
   if (at.is("while") || at.is("do") || at.is("for")) return loop_statement(p);

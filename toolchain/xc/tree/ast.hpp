@@ -252,8 +252,8 @@ struct Block {
 };
 struct Declaration {
   const Variable* variable;
-  std::optional<Initializer>
-      initializer;  // passes rewrite this one, and leave the variable's as it was written
+  // Passes rewrite this one, and leave the variable's as it was written.
+  std::optional<Initializer> initializer;
 };
 struct Evaluation {
   const Expr* expression;
@@ -359,6 +359,7 @@ struct Par {
   std::vector<Item> items;
   int first_inner_id = 0;  // variables with a lower id are declared outside
   bool is_combined = false;
+  bool is_unsafe = false;  // it is inside an `unsafe` block
 };
 // The values of the replicators' indices.
 using Bindings = std::map<const Variable*, std::int64_t>;

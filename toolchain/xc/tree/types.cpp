@@ -255,6 +255,7 @@ bool compatible(const Type& a, const Type& b) {
 std::string describe(const Type& type) {
   const std::string name =
       type.alias.empty() ? describe_unqualified(type) : fmt::format("{}{}", role_word(type), type.alias);
+  if (type.is_array() && !type.alias.empty() && type.element().is_const) return "const " + name;
   if (!type.is_const) return name;
   return type.is(Kind::pointer) ? name + " const" : "const " + name;
 }

@@ -220,8 +220,8 @@ struct Signature {
   std::vector<Parameter> parameters;
   bool is_variadic = false;
   bool is_c = false;  // declared in extern "C"
-  std::size_t after_bounds =
-      0;  // how many of the last parameters come after the hidden bounds; passes add them
+  // How many of the last parameters come after the hidden bounds. Passes add them.
+  std::size_t after_bounds = 0;
 
   // The length of an open array travels as a hidden argument, after the declared ones.
   bool has_hidden_bound(std::size_t parameter) const;
