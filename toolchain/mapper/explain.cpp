@@ -253,7 +253,15 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
 
   std::string text;
   const unsigned own = resource == Resource::threads ? 1 : 0;
-  for (const isa::Use& use : graph.usage(function).uses[resource]) {
+  const auto& all = graph.usage(function).uses[resource];
+  for (auto next = all.begin(); next != all.end();) {
+    // What one line takes for itself, as an array of channels does, is counted together.
+    isa::Use use = *next++;
+    for (; next != all.end() && !use.function && !next->function &&
+           symbol_map_.position(next->site) == symbol_map_.position(use.site);
+         ++next) {
+      use.count += next->count;
+    }
     const std::string who = use.function ? fmt::format("{}, {} by {}", symbol_map_.name(*use.function),
                                                        use.is_thread ? "started" : "called", name)
                                          : name;
