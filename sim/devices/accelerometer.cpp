@@ -7,14 +7,16 @@ namespace sim {
 
 Accelerometer::Accelerometer(System& system, const PanelDescription::Accelerometer& description)
     : description_(description),
-      tilts_{Wire("tilt_x", [](Wire&) {}), Wire("tilt_y", [](Wire&) {})},
+      tilts_{Wire("tilt_x", [](Wire&) {}), Wire("tilt_y", [](Wire&) {}), Wire("tilt_u", [](Wire&) {}),
+             Wire("tilt_v", [](Wire&) {})},
       target_("accelerometer", system.pin(description.scl, 0), system.pin(description.sda, 0),
               description.address,
               {[this](std::uint8_t number) { return read(number); },
                [this](std::uint8_t number, std::uint8_t value) { registers_[number] = value; }}) {}
 
 double Accelerometer::gravity_along(unsigned axis) const {
-  const std::array<double, 3> down{tilts_[0].read() ? 0.0 : 1.0, tilts_[1].read() ? 0.0 : 1.0, 1.0};
+  const auto tilt = [&](std::size_t way) { return tilts_[way].read() ? 0.0 : 1.0; };
+  const std::array<double, 3> down{tilt(0) - tilt(2), tilt(1) - tilt(3), 1.0};
   return down[axis] / std::hypot(down[0], down[1], down[2]);
 }
 

@@ -1,5 +1,5 @@
 // An accelerometer on an I2C bus, from its description. The board lies flat, and feels 1 g along Z, until it
-// is tilted by 45 degrees towards X, Y or both.
+// is tilted by 45 degrees towards X, Y or both. U and V are the tilts away from X and Y.
 #pragma once
 
 #include <array>
@@ -13,12 +13,12 @@ namespace sim {
 
 class Accelerometer {
  public:
-  static constexpr std::string_view tilts = "XY";
+  static constexpr std::string_view tilts = "XYUV";
 
   Accelerometer(System& system, const PanelDescription::Accelerometer& description);
 
   // It is low while the board is tilted that way, as a button's wire is while it is pressed.
-  Wire& tilt(std::size_t axis) { return tilts_[axis]; }
+  Wire& tilt(std::size_t way) { return tilts_[way]; }
 
  private:
   std::uint8_t read(std::uint8_t number) const;
@@ -26,7 +26,7 @@ class Accelerometer {
 
   const PanelDescription::Accelerometer& description_;
   std::array<std::uint8_t, 256> registers_{};
-  std::array<Wire, 2> tilts_;
+  std::array<Wire, 4> tilts_;
   I2cTarget target_;
 };
 

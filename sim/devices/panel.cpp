@@ -94,10 +94,10 @@ void Panel::watch(const std::string& log_path) {
     const unsigned pressed = ~value & all_of(row);
     if (pressed != std::exchange(pressed_, pressed)) log(time, row.name, labels_text(row, pressed));
   });
-  for (std::size_t axis = 0; accelerometer_ && axis < Accelerometer::tilts.size(); ++axis) {
-    accelerometer_->tilt(axis).add_driver("the log", [this, axis](Drive drive) {
-      if (has(tilted_, axis) == (drive == Drive::low)) return;
-      tilted_ ^= 1U << axis;
+  for (std::size_t way = 0; accelerometer_ && way < Accelerometer::tilts.size(); ++way) {
+    accelerometer_->tilt(way).add_driver("the log", [this, way](Drive drive) {
+      if (has(tilted_, way) == (drive == Drive::low)) return;
+      tilted_ ^= 1U << way;
       log(kernel_time(), "tilt", labels_text({.labels = std::string(Accelerometer::tilts)}, tilted_));
     });
   }
@@ -165,7 +165,7 @@ std::vector<std::string> Panel::draw() {
   for (std::size_t n = 0; n < buttons_.size(); ++n)
     line += fmt::format("{}[{}]\x1b[m ", has(pressed_ | tilted_ << count, n) ? "\x1b[7m" : "", letters_[n]);
   line += fmt::format(" keys a to {}{}; Ctrl-C ends", static_cast<char>('a' + count - 1),
-                      accelerometer_ ? ", and x and y to tilt" : "");
+                      accelerometer_ ? ", and x, y, u and v to tilt" : "");
   return lines;
 }
 

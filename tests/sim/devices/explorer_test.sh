@@ -24,7 +24,7 @@ int read_two(int number) {
   stop();
   return high << 8 | low;
 }
-void show(void) { for (int k = 0; k < 3; k++) { printint(read_two(1 + 2 * k) >> 2); printchar(' '); } }
+void show(void) { for (int k = 0; k < 3; k++) { printint((short)read_two(1 + 2 * k) >> 2); printchar(' '); } }
 
 int main(void) {
   printint(start(0x40)); stop();
@@ -42,13 +42,16 @@ xcc -O2 -target=XCORE-200-EXPLORER a.xc
 printf '5ms X 10ms\n6ms b\n' >script
 xsim --buttons script --board-log log a.xe >out
 same "$(tr A-F a-f <out)" '0 c701 0 0 2048 1448 0 1448 '
-same "$(cut -d' ' -f2- log | head -n 3 | paste -sd,)" 'tilt X.,buttons .B,leds g.GR'
+same "$(cut -d' ' -f2- log | head -n 3 | paste -sd,)" 'tilt X...,buttons .B,leds g.GR'
+printf '5ms U 10ms\n6ms b\n' >script
+xsim --buttons script a.xe >out
+has out '-1448 0 1448'
 
 fails xsim a.xe
 has err 'no press is left'
 echo '1s C' >script
 fails xsim --buttons script a.xe
-has err 'the letters ABXY'
+has err 'the letters ABXYUV'
 
 # On a terminal, one key tilts the board until it is pressed again, and another presses a button.
 touch screen
