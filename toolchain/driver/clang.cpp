@@ -7,6 +7,7 @@
 
 #include "isa/files.hpp"
 #include "toolchain/driver/dependencies.hpp"
+#include "toolchain/driver/header_names.hpp"
 
 namespace toolchain::driver {
 namespace {
@@ -105,7 +106,12 @@ Arguments run_clang(const Job& job, const Input& input, const Arguments& action,
   append(command, {all ? "-MD" : "-MMD", "-MT", "output", "-MF", rule});
   append(command, extra);
   append(command, action);
-  run_program(command, options.verbose);
+  try {
+    run_program(command, options.verbose);
+  } catch (const Reported&) {
+    note_misspelt_headers(input.path, options.include_folders);
+    throw;
+  }
 
   if (!std::filesystem::exists(rule)) return {};  // a source that is already preprocessed has none
   Arguments files = files_in_rule(isa::read_text(rule));

@@ -81,6 +81,12 @@ has err 'bad.c:1:25: error'
 fails xcc -fsyntax-only bad.c
 has err 'bad.c:1:25: error'
 same "$(xcc -fsyntax-only needs.c)" ''
+mkdir -p from_windows/Inc
+printf '#include "inc\\pgmio.h"\n' >from_windows/outer.h
+touch from_windows/Inc/pgmIO.h
+echo '#include <outer.h>' >windows.c
+fails xcc -Ifrom_windows -c windows.c
+has err "outer.h:1: note: capitals and slashes count here, so write 'Inc/pgmIO.h'"
 fails xcc absent.c -o bad.xe
 has err absent.c
 fails xcc main.o -lnothing -o bad.xe
