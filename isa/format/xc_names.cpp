@@ -19,6 +19,11 @@ std::string_view take_numbered(std::string_view& text, std::string_view word) {
   return digits;
 }
 
+bool ends_in_numbered(std::string_view symbol, std::string_view word) {
+  std::string_view rest = symbol.substr(std::min(symbol.rfind("__"), symbol.size()));
+  return !take_numbered(rest, word).empty() && rest.empty();
+}
+
 }  // namespace
 
 bool is_xc_plumbing(std::string_view symbol) {
@@ -47,10 +52,9 @@ std::string_view xc_general_symbol(std::string_view symbol) {
   return xc_version_symbol(symbol).empty() ? symbol : symbol.substr(0, symbol.find(xc_version_mark));
 }
 
-bool is_xc_case(std::string_view symbol) {
-  std::string_view rest = symbol.substr(std::min(symbol.rfind("__"), symbol.size()));
-  return !take_numbered(rest, "__case").empty() && rest.empty();
-}
+bool is_xc_case(std::string_view symbol) { return ends_in_numbered(symbol, "__case"); }
+
+bool is_xc_frame_routine(std::string_view symbol) { return ends_in_numbered(symbol, "__frame"); }
 
 std::string xc_source_name(std::string_view symbol) {
   if (symbol.starts_with("_Z")) return cxx_name(symbol);
@@ -76,10 +80,15 @@ std::string xc_source_name(std::string_view symbol) {
     if (rest.empty() || rest == "_body1") return name;
     if (!take_numbered(rest, "_task").empty() && rest.empty()) return fmt::format("task of par in {}", name);
   } else if (!take_numbered(rest, "tile").empty() || !take_numbered(rest, "call").empty() ||
-             !take_numbered(rest, "case").empty()) {
+             !take_numbered(rest, "case").empty() || !take_numbered(rest, "task_calls").empty() ||
+             !take_numbered(rest, "task_locked_calls").empty()) {
     if (rest.empty()) return name;
   }
   return std::string(symbol);
+}
+
+std::string source_signature(std::string_view symbol) {
+  return symbol.starts_with("_Z") ? cxx_signature(symbol) : xc_source_name(symbol);
 }
 
 }  // namespace isa

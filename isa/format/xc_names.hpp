@@ -9,6 +9,7 @@
 //   serve__others        serve
 //   uart__task           uart                     a combinable function, in the form that shares a thread
 //   uart__case3          uart                     a case of a task, as its clients call it directly
+//   uart__task_calls0    uart                     what leads to those cases
 //   ring__version_3      ring                     the copy for one set of `static const` arguments
 //   main__frame1         main                     the routine that makes room for tasks or arrays
 //   main__frame1_task2   task of par in main
@@ -27,6 +28,9 @@ namespace isa {
 // Any other symbol is its own name.
 std::string xc_source_name(std::string_view symbol);
 
+// The same, but a C++ function keeps the types of its parameters.
+std::string source_signature(std::string_view symbol);
+
 inline constexpr std::string_view xc_version_mark = "__version";
 inline constexpr std::string_view xc_versions_suffix = ".versions";  // see toolchain/object/versions.hpp
 
@@ -36,6 +40,7 @@ std::string_view xc_version_symbol(std::string_view symbol);
 std::string_view xc_general_symbol(std::string_view symbol);
 
 bool is_xc_case(std::string_view symbol);
+bool is_xc_frame_routine(std::string_view symbol);
 
 // Whether it is one of the runtime's functions that carry a call to its server, or a thread from task to
 // task. The source has nothing that stands for them, so backtraces leave them out.

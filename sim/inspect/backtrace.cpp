@@ -140,6 +140,11 @@ std::size_t repeats(const std::vector<FoldedFrame>& frames, const std::vector<Ad
   return (end - first) / period;
 }
 
+bool makes_room(const Program& program, Address pc) {
+  const isa::ElfSymbol* function = program.elf() ? program.elf()->function_at(pc) : nullptr;
+  return function && isa::is_xc_frame_routine(function->name);
+}
+
 std::string_view remark(const FoldedFrame& frame) {
   if (frame.arrival == Frame::Arrival::interrupt) return "  (interrupted)";
   return frame.arrival == Frame::Arrival::link ? "  (on another stack)" : "";
@@ -169,12 +174,20 @@ std::vector<FoldedFrame> fold(const Program& program, const Backtrace& frames, F
   constexpr std::size_t longest_period = 8;
   const bool is_whole = folding == Folding::whole;
   bool in_main = false;
+  bool follows_routine = false;
   std::vector<FoldedFrame> plain;
   std::vector<Address> functions;
   Word hidden_words = 0;
   for (const Frame& frame : frames) {
     if (!is_whole && &frame != &frames.back() && isa::is_xc_plumbing(program.function_name(frame.pc))) {
       hidden_words += frame.words();
+      continue;
+    }
+    // An XC function that makes room for its tasks is three frames: itself, a routine, and the rest of
+    // itself. The newest has the line that it has reached.
+    const bool is_routine = !is_whole && !plain.empty() && makes_room(program, frame.pc);
+    if (std::exchange(follows_routine, is_routine) || is_routine) {
+      plain.back().words += frame.words();
       continue;
     }
     const Address function = program.function_start(frame.pc).value_or(frame.pc);

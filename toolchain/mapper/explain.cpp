@@ -63,7 +63,7 @@ std::string Explainer::problems(const std::vector<Layout::Problem>& problems) {
     });
     if (!missing) {
       messages.push_back(fmt::format("{}: {}", symbol_map_.position(problem.item), problem.text));
-    } else if (explained.insert(selection_.symbol(missing->symbol).name).second) {
+    } else if (explained.insert(isa::source_signature(selection_.symbol(missing->symbol).name)).second) {
       messages.push_back(about(*missing, problem.item));
     }
     if (messages.size() == max_lines) break;
@@ -112,7 +112,13 @@ std::string Explainer::about_undefined(Ref symbol, const std::string& position) 
         "compile it without -fno-keep-source",
         position, function);
   }
-  return fmt::format("{}: undefined reference to '{}'{}", position, isa::cxx_signature(name), hint);
+  if (const std::string function = isa::xc_source_name(name);
+      name.starts_with(function + "__task") && selection_.is_available(function)) {
+    return fmt::format(
+        "{}: '{}' is used as a task, but its definition is not [[combinable]] or [[distributable]]", position,
+        function);
+  }
+  return fmt::format("{}: undefined reference to '{}'{}", position, isa::source_signature(name), hint);
 }
 
 std::string Explainer::cause(Address function, const isa::StackNeed& need, std::optional<Address>& next) {

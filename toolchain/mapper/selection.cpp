@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/error.hpp"
-#include "isa/format/cxx_names.hpp"
+#include "isa/format/xc_names.hpp"
 #include "toolchain/object/entries.hpp"
 
 namespace toolchain::mapper {
@@ -81,7 +81,7 @@ void Selection::define(Ref ref) {
   const Symbol& held = symbol(earlier);
   const bool same_strength = strength(added) == strength(held);
   if (same_strength && strength(added) == Strength::strong && !members_[ref.member].from_archive) {
-    isa::fail("'{}' is defined twice: in {} and in {}", isa::cxx_signature(added.name),
+    isa::fail("'{}' is defined twice: in {} and in {}", isa::source_signature(added.name),
               module(earlier.member).name, module(ref.member).name);
   }
   const bool larger =

@@ -75,6 +75,21 @@ int main(void) { interface store_if i[1]; par { store(i, 1, 0); use(i[0]); } ret
 EOF
 grep -q '#0 store .*store.xc:18' err || die "the case is not the newest frame: $(<err)"
 grep -q '#[12] use ' err || die "the client is not under it: $(<err)"
+same "$(grep -cE '#[0-9]+ main ' err)" 1
+
+# The mapper too speaks of a task by its name.
+echo 'interface I { void f(); };' >i.h
+cat >user.xc <<'EOF'
+#include "i.h"
+[[distributable]] void serve(server interface I i);
+extends client interface I : { void g(client interface I i); }
+int main(void) { interface I i; par { serve(i); i.g(); } return 0; }
+EOF
+fails xcc user.xc
+same "$(grep -o "to '.*" err | sort | paste -sd,)" "to 'I.g',to 'serve'"
+printf '#include "i.h"\nvoid serve(server interface I i) {}\n' >plain.xc
+fails xcc user.xc plain.xc
+has err "'serve' is used as a task, but its definition is not [[combinable]]"
 
 # A client's stack has room for the cases that it calls, even in a thread of its own making.
 xcc_options=(-target=XCORE-200-EXPLORER)
