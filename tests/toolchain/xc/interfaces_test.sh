@@ -241,3 +241,25 @@ int main(void) {
 }
 EOF
 done
+
+# The elements of an array share a channel end. A select over only some of them, or one whose guard is shut, holds
+# the other calls for a later select.
+passes <<'EOF'
+interface I { [[guarded]] int f(int x); };
+int take(server interface I i[n], unsigned n, int from) {
+  select { case (int k = 0; k < n; k++) k >= from => i[k].f(int x) -> int r: CHECK(x == 10 * k); r = x + 1; return k; }
+}
+void serve(server interface I i[4]) {
+  CHECK(take(i, 1, 0) == 0);
+  CHECK(take(i, 4, 3) == 3);
+  CHECK(take(i, 4, 0) == 1 && take(i, 4, 0) == 2);
+  for (int k = 0; k < 4; k++) CHECK(take(i, 4, 0) == k);
+}
+void ask(client interface I i, int k) {
+  delay_microseconds(k == 0 ? 60 : k == 3 ? 120 : 10 * k);
+  CHECK(i.f(10 * k) == 10 * k + 1);
+  delay_microseconds(200 + 100 * k);
+  CHECK(i.f(10 * k) == 10 * k + 1);
+}
+int main(void) { interface I i[4]; par { serve(i); par (int k = 0; k < 4; k++) ask(i[k], k); } return 0; }
+EOF

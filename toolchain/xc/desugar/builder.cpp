@@ -97,6 +97,11 @@ const Expr* Builder::binary(const Expr* left, std::string_view op, const Expr* r
   return expr(op == "," ? types.decayed(right->type) : types.unsigned_int, Binary{op, left, right});
 }
 
+const Expr* Builder::both(const Expr* first, const Expr* second) {
+  if (first && second) return binary(first, "&&", second);
+  return first ? first : second;
+}
+
 const Expr* Builder::after(const Expr* first, const Expr* value) {
   return first ? binary(first, ",", value) : value;
 }

@@ -37,6 +37,7 @@ class Builder {
   const Expr* word(const Expr* operand) { return cast(types.unsigned_int, operand); }
   const Expr* unary(std::string_view op, const Expr* operand, bool is_postfix = false);
   const Expr* binary(const Expr* left, std::string_view op, const Expr* right);
+  const Expr* both(const Expr* first, const Expr* second);    // &&, where either may be null
   const Expr* after(const Expr* first, const Expr* value);    // (first, value), where `first` may be null
   const Expr* element(const Expr* array, const Expr* index);  // with no bounds check
   const Expr* member(const Expr* object, std::size_t field);
