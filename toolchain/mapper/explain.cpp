@@ -108,8 +108,7 @@ std::string Explainer::about_undefined(Ref symbol, const std::string& position) 
     return fmt::format(
         "{}: '{}' needs its 'static const' arguments as true constants, and no version of it was compiled "
         "for this call\n"
-        "  call it by name from XC, with no replicator's index in those arguments; link with xcc; and "
-        "compile it without -fno-keep-source",
+        "  it must be compiled without -fno-keep-source, called from XC with constants, and linked by xcc",
         position, function);
   }
   if (const std::string function = isa::xc_source_name(name);

@@ -36,12 +36,14 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
   diagnostics.warnings_are_errors = options.warnings_are_errors;
   Unit unit{.types = Types(static_cast<int>(options.stack_alignment))};
   std::string c;
+  bool is_parsed = false;
   try {
     tokenize(preprocessed, unit.tokens);
     warn_of_misspelt_pragmas(unit.tokens, diagnostics);
     grammar::Parser parser(unit, diagnostics, options, demands);
     grammar::translation_unit(parser);
-    if (diagnostics.errors() == 0 && !demands.news) {
+    is_parsed = diagnostics.errors() == 0 && !demands.news;
+    if (is_parsed) {
       const Analysis analysis = analyse(unit, diagnostics);
       check_disjointness(analysis.usage, diagnostics);
       find_borrowing_timers(unit);
@@ -50,6 +52,7 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
   } catch (const Fault& fault) {
     diagnostics.error(fault);
   }
+  if (is_parsed && diagnostics.errors() > 0) grammar::demand_indices_in_pars(demands);
   if (const std::optional<Place> news = std::exchange(demands.news, std::nullopt)) {
     if (++demands.parses < grammar::Demands::max_parses) return std::nullopt;
     diagnostics.error({*news, "calls that pass on 'static const' parameters are nested too deeply"});

@@ -24,7 +24,9 @@ cat >main.xc <<'EOF'
 int twice(static const int n), ring(static const int n), corner(int a[2][n], static const int n);
 int main(void) {
   int a[2][3] = {{0}, {1, 2, 7}};
-  printf("%d %d %d\n", twice(2), ring(3), corner(a, 3));
+  int length[2];
+  par (int i = 0; i < 2; i++) length[i] = ring(i + 1);
+  printf("%d %d %d\n", twice(2), length[0] + length[1], corner(a, 3));
   return 0;
 }
 EOF

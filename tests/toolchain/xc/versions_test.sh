@@ -71,7 +71,38 @@ int main(void) {
 }
 EOF
 
+# Each thread of a replicated par has its own version, and the parameter serves wherever a constant does.
+passes <<'EOF'
+int bytes(static const int n) { char a[2][n]; return sizeof a; }
+int negated(static const int n) { return bytes(-n); }
+int measured(static const int n) { int a[n]; const int size = sizeof a; return bytes(size); }
+int counter(static const int n) { static int next = n; return next++; }
+int loaded(static const int n) { int x; asm("ldc %0, %1" : "=r"(x) : "n"(n)); return x; }
+void pair(int a[], static const int n) { par { a[n] = 1; a[n + 1] = 2; } }
+interface I { int id(void); };
+[[distributable]] void name(server interface I i, static const int n) {
+  char a[2][n];
+  while (1) select { case i.id() -> int r: r = sizeof a[0]; break; }
+}
+void all(static const int n) {
+  interface I i[3];
+  par (int k = 0; k < 3; k++) { name(i[k], k + n); CHECK(i[k].id() == k + n); }
+}
+int main(void) {
+  par (int i = 0; i < 3; i++) if (i > 0) CHECK(bytes(2 * i - 1) == 4 * i - 2);
+  int a[3];
+  pair(a, 1);
+  all(5);
+  CHECK(negated(-2) == 4 && measured(3) == 24 && loaded(9) == 9 && a[1] == 1 && a[2] == 2);
+  CHECK(counter(5) == 5 && counter(7) == 7 && counter(5) == 6);
+  return 0;
+}
+EOF
+
 refused "in 'f', for a call with n = 2" <<<'void f(static const int n) { chan c[1 - n]; } void g(void) { f(1); f(2); }'
 refused "the length of a row must be a constant or a 'static const' parameter" <<<'void f(int a[2][n], int n);'
-refused 'must be a constant' <<<'void f(static const int n) { chan c[n]; } void g(void) { par (int i = 1; i < 3; i++) f(i); }'
+refused 'must be a constant' <<<'void f(static const int n, int x) { chan c[n + x]; }'
+refused 'must be a constant' <<<'void f(static const int n) { chan c[n]; } void g(chanend c[2]) { select { case c[int i] :> int: f(i); break; } }'
+refused "'total' is written" <<<'int total; void f(static const int n) { chan c[n]; total = n; } void g(void) { par (int i = 1; i < 3; i++) f(i); }'
+refused "'a' is written" <<<'void f(int a[], static const int n) { par { a[n] = 0; a[1] = 0; } } void g(void) { int a[2]; f(a, 1); }'
 refused 'nested too deeply' <<<'void f(static const int n) { chan c[n]; f(n + 1); } void g(void) { f(1); }'

@@ -6,6 +6,7 @@
 
 #include "toolchain/xc/desugar/passes.hpp"
 #include "toolchain/xc/desugar/rewriter.hpp"
+#include "toolchain/xc/sema/fixed_arguments.hpp"
 
 namespace toolchain::xc {
 namespace {
@@ -44,7 +45,9 @@ class Unrolling : public Rewriter {
 
   const Expr* with_arguments(const Expr& e, Call call) {
     const std::vector<Parameter>& parameters = call.signature().parameters;
-    call.callee = lower(call.callee);
+    Function* version = function_called(unit, call, bindings_);
+    call.callee =
+        version == call.function() ? lower(call.callee) : expr(version->type, FunctionName{version});
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const bool is_reference = i < parameters.size() && parameters[i].type->is(Type::Kind::reference);
       call.arguments[i] = is_reference ? addressable(call.arguments[i]) : lower(call.arguments[i]);

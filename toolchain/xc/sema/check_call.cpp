@@ -137,8 +137,10 @@ const Expr* Checker::call(const Token& at, Call call) {
     const Expr& argument = *call.arguments[i];
     if (i < wanted) {
       pass(argument, *signature.parameters[i].type);
-      if (signature.parameters[i].is_static && !is_fixed_by_callers(argument))
+      if (signature.parameters[i].is_static && !is_fixed_by_callers(argument)) {
+        need_value(argument);
         fault(*argument.at, "this parameter is 'static const', so its argument must be a constant");
+      }
     } else if (!types_.decayed(argument.type)->is_complete() || argument.type->is(Kind::results)) {
       fault(*argument.at, "cannot pass '{}' to a variadic function", describe(*argument.type));
     }

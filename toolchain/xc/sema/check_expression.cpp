@@ -328,18 +328,31 @@ std::int64_t Checker::constant(const Expr* value, std::string_view what) {
   fault(*value->at, "{} must be a constant", what);
 }
 
+// If a variable is part of it too, no version would help, and the fault is to be reported at once.
 void Checker::need_value(const Expr& value) {
   std::set<const Variable*> seen;
+  std::set<std::size_t> parameters;
   for (Expressions pending{&value}; !pending.empty();) {
     const Expr& e = *pending.back();
     pending.pop_back();
+    const Variable* measured = e.as<Bound>() ? e.as<Bound>()->array->variable() : nullptr;
+    if (measured && measured->static_length()) {
+      pending.push_back(measured->static_length());
+      continue;
+    }
     for (const Expr* operand : operands_of(e)) pending.push_back(operand);
     const Variable* variable = e.variable();
-    if (!variable || !variable->is_fixed_by_callers || variable->constant || !seen.insert(variable).second)
-      continue;
-    if (variable->parameter >= 0) needed_parameters.insert(variable->parameter);
-    if (variable->initializer) pending.push_back(variable->initializer->value);
+    if (e.as<Call>()) return;
+    if (!variable || variable->constant || variable->is_index || !seen.insert(variable).second) continue;
+    if (variable->is_fixed_by_callers && variable->parameter >= 0) {
+      parameters.insert(variable->parameter);
+    } else if (variable->type->is_integer() && variable->type->is_const && variable->initializer) {
+      collect_values(*variable->initializer, pending);
+    } else {
+      return;
+    }
   }
+  needed_parameters.merge(parameters);
 }
 
 void Checker::modify(const Expr& target) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "toolchain/xc/sema/fixed_arguments.hpp"
 #include "toolchain/xc/sema/summary.hpp"
 
 namespace toolchain::xc {
@@ -168,7 +169,7 @@ class Walker {
   }
 
   void make_call(const Call& call, const Token& at) {
-    const Function* callee = call.function();
+    const Function* callee = function_called(findings_.unit, call, bindings_);
     const std::vector<Parameter>& parameters = call.signature().parameters;
     ConcurrentCode aliases{&at, callee};
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {

@@ -44,6 +44,7 @@ std::vector<Asm::Operand> asm_operands(Parser& p, bool are_outputs) {
       fault(*value.at, "'{}' does not fit in a register", describe(type));
     }
     if (are_outputs) p.check.modify(value);
+    if (operand.constraint == "n" || operand.constraint == "i") p.check.need_value(value);
   }
   return operands;
 }

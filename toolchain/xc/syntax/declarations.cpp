@@ -169,7 +169,9 @@ static void initialize(Parser& p, Variable& variable) {
   Expressions values;
   collect_values(*variable.initializer, values);
   for (const Expr* value : values) {
-    if (variable.is_static() && !is_static_value(*value)) fault(*value->at, "initialiser is not a constant");
+    if (!variable.is_static() || is_static_value(*value)) continue;
+    p.check.need_value(*value);
+    fault(*value->at, "initialiser is not a constant");
   }
   if (type.is(Kind::pointer)) variable.targets = values;
   if (type.is_movable()) p.check.lend(*values[0], variable);

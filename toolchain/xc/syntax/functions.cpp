@@ -98,6 +98,7 @@ void function_definition(Parser& p, Function& function, const Declarator& d, con
     p.scopes.emplace_back();
     function_body(p, function, *d.type->signature(), fixed);
     resolve_gotos(p);
+    choose_versions_by_index(p, *function.body);
     if (function.is_combinable()) p.check.task(function);
     if (p.body.placement) check_tiled_main(p, function);
     if (p.options.all_warnings && !d.name->file->is_system) warn_of_unused(p, first_variable);

@@ -105,7 +105,6 @@ struct Parser {
   std::vector<int> packing = {0};
   Body body;
   Demands& demands;
-  std::map<std::pair<const Function*, std::string>, Function*> versions;
   std::set<const Function*> versioned_definitions;
   std::map<std::string_view, const Token*> row_lengths;  // the parameters that give one, in this declarator
 };

@@ -1,45 +1,16 @@
 #include "toolchain/xc/syntax/versions.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "isa/format/xc_names.hpp"
+#include "toolchain/xc/sema/threads.hpp"
 #include "toolchain/xc/syntax/grammar.hpp"
-#include "toolchain/xc/tree/constant.hpp"
 
 namespace toolchain::xc::grammar {
 namespace {
 
 using Versions = Demands::Versions;
-
-bool can_be_fixed(const Parameter& parameter) { return parameter.is_static && parameter.type->is_integer(); }
-
-// "_3_m5_x" stands for 3, -5 and a value that is not fixed.
-std::string encoded(const FixedArguments& fixed, const Signature& signature) {
-  std::string text;
-  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
-    if (can_be_fixed(signature.parameters[i]))
-      text += fixed.contains(i) ? fmt::format("_{}", fixed.at(i)) : "_x";
-  }
-  std::ranges::replace(text, '-', 'm');
-  return text;
-}
-
-// Gives nothing if the version does not suit the signature, as when another file declares it differently.
-std::optional<FixedArguments> decoded(const std::string& version, const Signature& signature) {
-  std::string text = version;
-  std::ranges::replace(text, 'm', '-');
-  FixedArguments fixed;
-  for (std::size_t i = 0, at = 0; i < signature.parameters.size() && at < text.size(); ++i) {
-    if (!can_be_fixed(signature.parameters[i])) continue;
-    std::int64_t value = 0;
-    if (std::from_chars(&text[at + 1], &text[text.size()], value).ec == std::errc())
-      fixed[i] = wrapped(value, *signature.parameters[i].type);
-    at = text.find('_', at + 1);
-  }
-  return encoded(fixed, signature) == version ? std::optional(fixed) : std::nullopt;
-}
 
 std::string general_name(const Function& function) {
   return std::string(isa::xc_general_symbol(function.c_name()));
@@ -50,6 +21,24 @@ Versions* versions_of(Parser& p, const Function& function) {
   if (function.interface || std::ranges::none_of(function.type->signature()->parameters, can_be_fixed))
     return nullptr;
   return &p.demands.functions[general_name(function)];
+}
+
+// Says whether it is new. The calls that were noted may lack the value, so they are found again.
+bool need(Versions& versions, std::size_t parameter) {
+  if (!versions.needed.insert(parameter).second) return false;
+  versions.called = versions.exported;
+  versions.declined.clear();
+  return true;
+}
+
+std::set<std::size_t> indices_in_pars(Parser& p, const Stmt& body) {
+  for_each_statement(body, [&](const Stmt& s) {
+    if (!s.as<Par>()) return;
+    for_each_expression(s, [&](const Expr& e) {
+      if (const auto* subscript = e.as<Subscript>()) p.check.need_value(*subscript->index);
+    });
+  });
+  return std::exchange(p.check.needed_parameters, {});
 }
 
 bool is_weak(const Function& function) {
@@ -108,6 +97,7 @@ void define(Parser& p, Function& function, const Declarator& d, const std::vecto
   const bool was_silent = p.diagnostics.silence_warnings;
   if (!p.versioned_definitions.insert(&function).second) conflict("redefinition of", *d.name, *function.name);
   if (is_choice) function_definition(p, function, d);
+  if (function.body) versions.indices_in_pars = indices_in_pars(p, *function.body);
 
   // The versions share their text, so each would repeat the messages of the first.
   const bool is_sound = p.diagnostics.errors() == errors;
@@ -135,6 +125,82 @@ void define(Parser& p, Function& function, const Declarator& d, const std::vecto
   p.position = end;
 }
 
+// The version for the call's arguments, or else the general form. Null if only the next parse will have
+// either.
+Function* function_for(Parser& p, const Call& call, const Bindings& bindings) {
+  Function& function = *call.function();
+  Versions* versions = versions_of(p, function);
+  const auto used = [](Function* chosen) {
+    chosen->is_used = true;
+    return chosen;
+  };
+  const bool is_choice = has_general_form(p, function);
+  if (!versions || (is_choice && (versions->is_single || is_declared_single(function))))
+    return used(&function);
+
+  const FixedArguments fixed = fixed_arguments(call, bindings);
+  for (const std::size_t place : versions->needed) {
+    if (place >= call.arguments.size()) fault(*call.callee->at, "too few arguments to function call");
+    if (!fixed.contains(place))
+      p.check.constant(call.arguments[place], "the argument for this 'static const' parameter");
+  }
+  const std::string name = version_name(fixed, call.signature());
+  if (const auto found = p.unit.versions.find({&function, name}); found != p.unit.versions.end())
+    return used(found->second);
+
+  const bool is_full = versions->called.size() >= Demands::max_versions && !versions->called.contains(name);
+  const bool calls_itself = p.body.function && general_name(*p.body.function) == function.c_name();
+  if (is_choice && (fixed.empty() || is_full || calls_itself || versions->declined.contains(name) ||
+                    p.demands.parses > Demands::max_parses_by_choice))
+    return used(&function);
+  if (is_full)
+    fault(*call.callee->at, "'{}' can have at most {} different constants", function.name->text,
+          Demands::max_versions);
+  versions->called.insert(name);
+  p.demands.news = call.callee->at->place();
+  return is_choice ? &function : nullptr;
+}
+
+bool mentions_an_index(const Expr& e) {
+  return (e.variable() && e.variable()->is_index) ||
+         std::ranges::any_of(operands_of(e), [](const Expr* operand) { return mentions_an_index(*operand); });
+}
+
+// The values of a replicator's index are known only when its par is whole. But a call cannot be checked
+// without the length of a row.
+bool waits_for_indices(Parser& p, const Call& call) {
+  const Versions* versions = call.function() ? versions_of(p, *call.function()) : nullptr;
+  if (!versions || !versions->rows.empty()) return false;
+  const std::vector<Parameter>& parameters = call.signature().parameters;
+  for (std::size_t i = 0; i < std::min(parameters.size(), call.arguments.size()); ++i) {
+    if (can_be_fixed(parameters[i]) && mentions_an_index(*call.arguments[i])) return true;
+  }
+  return false;
+}
+
+// Visits each such call once for each thread that can make it.
+struct IndexedCalls {
+  Parser& p;
+  Unroller unroller{p.unit};
+
+  void walk(const Stmt& s, const Bindings& bindings) {
+    if (s.as<Par>()) {
+      for (const Thread& thread : unroller.threads_of(s, bindings, true)) walk(*thread.body, thread.bindings);
+      return;
+    }
+    const Parts parts = parts_of(s.as<If>() ? Stmt{s.at, If{live_arms(*s.as<If>(), bindings)}} : s);
+    for (const Expr* e : parts.expressions) walk(*e, bindings);
+    for (const Stmt* inner : parts.statements) walk(*inner, bindings);
+  }
+
+  void walk(const Expr& e, const Bindings& bindings) {
+    if (const auto* call = e.as<Call>(); call && waits_for_indices(p, *call))
+      function_for(p, *call, bindings);
+    if (const auto* inner = e.as<StatementExpression>()) walk(*inner->block, bindings);
+    for (const Expr* operand : operands_of(e)) walk(*operand, bindings);
+  }
+};
+
 }  // namespace
 
 Demands::Demands(const std::set<std::string>& exported) {
@@ -157,10 +223,7 @@ void demand_versions(Parser& p, const Function& function) {
     const bool is_row = parameters[i].name && lengths.contains(parameters[i].name->text);
     if (!can_be_fixed(parameters[i]) || (!is_row && !needed.contains(i))) continue;
     if (is_row && versions->rows.insert(i).second) p.demands.news = function.name->place();
-    if (!versions->needed.insert(i).second) continue;
-    versions->called = versions->exported;
-    versions->declined.clear();
-    p.demands.news = function.name->place();
+    if (need(*versions, i)) p.demands.news = function.name->place();
   }
 }
 
@@ -177,11 +240,11 @@ bool declare_versions(Parser& p, Function& function, const Specifiers& said, con
   const std::size_t end = p.position;
   std::vector<Declared> all;
   for (const std::string& name : versions->called) {
-    const std::optional<FixedArguments> fixed = decoded(name, *d.type->signature());
+    const std::optional<FixedArguments> fixed = arguments_of_version(name, *d.type->signature());
     if (!fixed || versions->declined.contains(name) || (versions->is_single && versions->needed.empty()) ||
         !std::ranges::all_of(versions->needed, [&](std::size_t place) { return fixed->contains(place); }))
       continue;
-    Function*& version = p.versions[{&function, name}];
+    Function*& version = p.unit.versions[{&function, name}];
     if (!version) version = &p.unit.functions.emplace_back();
     if (version->body) continue;
     Declarator own = d;
@@ -206,42 +269,26 @@ bool declare_versions(Parser& p, Function& function, const Specifiers& said, con
 }
 
 bool choose_version(Parser& p, Call& call) {
-  Function& function = *call.function();
-  Versions* versions = versions_of(p, function);
-  const Signature& signature = *function.type->signature();
-  const bool is_choice = has_general_form(p, function);
-  const auto take_general_form = [&] { return function.is_used = true; };
-  if (!versions || (is_choice && (versions->is_single || is_declared_single(function))))
-    return take_general_form();
+  if (waits_for_indices(p, call)) return true;
+  Function* chosen = function_for(p, call, {});
+  if (chosen && chosen != call.function())
+    call.callee = p.check.make(*call.callee->at, chosen->type, FunctionName{chosen});
+  return chosen != nullptr;
+}
 
-  FixedArguments fixed;
-  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
-    const bool is_needed = versions->needed.contains(i);
-    if (i >= call.arguments.size() && is_needed)
-      fault(*call.callee->at, "too few arguments to function call");
-    if (i >= call.arguments.size() || !can_be_fixed(signature.parameters[i])) continue;
-    if (is_needed) p.check.constant(call.arguments[i], "the argument for this 'static const' parameter");
-    if (const auto value = integer_value(*call.arguments[i]))
-      fixed[i] = wrapped(*value, *signature.parameters[i].type);
-  }
-  const std::string name = encoded(fixed, signature);
-  if (const auto found = p.versions.find({&function, name}); found != p.versions.end()) {
-    found->second->is_used = true;
-    call.callee = p.check.make(*call.callee->at, found->second->type, FunctionName{found->second});
-    return true;
-  }
+void choose_versions_by_index(Parser& p, const Stmt& body) {
+  bool any = false;
+  for_each_expression(body,
+                      [&](const Expr& e) { any |= e.as<Call>() && waits_for_indices(p, *e.as<Call>()); });
+  if (any) IndexedCalls{p}.walk(body, {});
+}
 
-  const bool is_full = versions->called.size() >= Demands::max_versions && !versions->called.contains(name);
-  const bool calls_itself = p.body.function && general_name(*p.body.function) == function.c_name();
-  if (is_choice && (fixed.empty() || is_full || calls_itself || versions->declined.contains(name) ||
-                    p.demands.parses > Demands::max_parses_by_choice))
-    return take_general_form();
-  if (is_full)
-    fault(*call.callee->at, "'{}' can have at most {} different constants", function.name->text,
-          Demands::max_versions);
-  versions->called.insert(name);
-  p.demands.news = call.callee->at->place();
-  return is_choice;
+void demand_indices_in_pars(Demands& demands) {
+  for (auto& [name, versions] : demands.functions) {
+    for (const std::size_t place : versions.indices_in_pars) {
+      if (need(versions, place)) demands.news.emplace();
+    }
+  }
 }
 
 void settle_versions(Parser& p) {

@@ -11,20 +11,17 @@
 // parsed again until nothing is new. driver/versions.hpp tells how the calls of other files are served.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
 
-#include "toolchain/xc/tree/ast.hpp"
+#include "toolchain/xc/sema/fixed_arguments.hpp"
 
 namespace toolchain::xc::grammar {
 
 struct Declarator;
 struct Parser;
 struct Specifiers;
-
-using FixedArguments = std::map<std::size_t, std::int64_t>;  // by the parameter's place
 
 // What one parse of the file leaves for the next. A version is known by its `Function::version`.
 struct Demands {
@@ -35,6 +32,7 @@ struct Demands {
   struct Versions {
     std::set<std::size_t> needed;  // the parameters that must be constants
     std::set<std::size_t> rows;    // those of them that give the length of a row in another parameter
+    std::set<std::size_t> indices_in_pars;  // the parameters that choose an element inside a par
     std::set<std::string> called;
     std::set<std::string> exported;  // for the calls of other files
     std::set<std::string> declined;  // they do not compile, though the general form does
@@ -62,6 +60,13 @@ bool declare_versions(Parser& p, Function& function, const Specifiers& specifier
 // Points a call of a named function at the version for its arguments, if it has one. False if the call cannot
 // be checked until the next parse.
 bool choose_version(Parser& p, Call& call);
+
+// Notes the versions for the calls that pass a replicator's index, which `choose_version` leaves as they are.
+void choose_versions_by_index(Parser& p, const Stmt& body);
+
+// `par { a[n] = 0; a[n + 1] = 0; }` keeps the rules of par only where n is known. So when a file breaks them,
+// it is tried again with such parameters as constants.
+void demand_indices_in_pars(Demands& demands);
 
 // At the end of the file, tells the linker which versions it calls, defines and could define.
 void settle_versions(Parser& p);

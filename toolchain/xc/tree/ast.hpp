@@ -474,7 +474,8 @@ struct Unit {
   std::deque<Stmt> statements;
   std::deque<Variable> variables;
   std::deque<Function> functions;
-  std::deque<Token> made_tokens;  // by passes, with their text
+  std::map<std::pair<const Function*, std::string>, Function*> versions;  // by general form and `version`
+  std::deque<Token> made_tokens;                                          // by passes, with their text
   std::deque<std::string> made_names;
   std::vector<std::string> assembly;     // outside any function
   std::set<std::string> assembly_words;  // of all the assembly, which may name what nothing else uses
