@@ -61,8 +61,16 @@ enum WordTag : std::uint8_t {
 
 class Memory {
  public:
+  // After the tag of the last word come this many more, which stay `untagged`. So compiled code may read the
+  // tag at a short offset from a pointer before it knows that the word exists.
+  static constexpr Word tag_margin = 256;
+
   explicit Memory(const isa::Chip& chip)
-      : base_(chip.ram_base), size_(chip.ram_size), rom_(chip), bytes_(size_ + size_ / 4), cache_(chip) {}
+      : base_(chip.ram_base),
+        size_(chip.ram_size),
+        rom_(chip),
+        bytes_(size_ + size_ / 4 + tag_margin),
+        cache_(chip) {}
 
   // These are of RAM.
   Address base() const { return base_; }

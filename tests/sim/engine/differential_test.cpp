@@ -245,6 +245,32 @@ TEST_CASE("a double word is read or written whole, though another thread uses on
   REQUIRE((fast.notices == reference.notices));
 }
 
+TEST_CASE("a store past the end of RAM traps, whatever the host keeps after it") {
+  using enum isa::Op;
+  const isa::Chip chip;
+  tests::CodeBuilder code(chip.ram_base, chip.generation);
+  const auto loop = code.mark();
+  code.emit(stwsp, {0}, GENERATE(1, 255, 256, 5000));
+  code.emit(ldawsp, {Context::sp}, 1);
+  code.emit(bu, {}, loop);
+
+  Tile start(chip);
+  start.memory.set_tags_returns(true);
+  start.memory.write(chip.ram_base, code.finish());
+  start.start(chip.ram_base);
+  start.threads[0].r[Context::sp] = raw(chip.ram_base) + 0x100;
+
+  // A tile that is assigned to a larger one keeps its storage, and so has known bytes after its own.
+  Tile roomy(isa::Chip{.ram_size = 4 * chip.ram_size});
+  std::fill_n(roomy.memory.data(), roomy.memory.size(), 0x80);
+  roomy = start;
+  Machine reference(start, EngineKind::reference), fast(std::move(roomy), EngineKind::fast);
+  for (Machine* machine : {&reference, &fast}) machine->engine->run(Cycle{1'000'000});
+  REQUIRE(reference.tile.notices.at(0).kind == Notice::Kind::trap);
+  fast.engine->synchronise();
+  require_same_state(fast.tile, reference.tile);
+}
+
 TEST_CASE("a copy of a synchronised tile is a snapshot from which the run repeats") {
   Machine original(tests::random_program({}, 7, 5), EngineKind::fast);
   original.run(Cycle{30'000});

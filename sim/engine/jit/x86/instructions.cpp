@@ -182,10 +182,13 @@ class Translator : Writer {
   // Clobbers ecx, unless the index is in it.
   Mem writable(WordIndex word, WordTag tag = untagged) {
     if (!watching_.tags_returns) return owned(word, Ownership::write);
-    if (word.base == rcx) {
+    // A word at a long offset may lie so far past the end of RAM that it has no tag, so the right comes
+    // first.
+    if (word.base == rcx || word.offset >= displacement(Memory::tag_margin)) {
+      const Mem memory = owned(word, Ownership::write);
       as_.cmp(tag_of(word), tag);
       as_.jne(give_up());
-      return owned(word, Ownership::write);
+      return memory;
     }
     // One branch tests both. Taken as signed, only `writable` is greater than any tag, and only than
     // `untagged`. And no other holding has a bit in common with a tag.
