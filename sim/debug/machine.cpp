@@ -149,9 +149,9 @@ std::vector<StackView> stacks_of(const Present& present, unsigned tile) {
     if (!stack.in_use) return;
     const Address floor = map.limit(stack).floor;
     const bool is_occupied = checker.stack_of(stack.thread) == &stack;
-    const Address sp = is_occupied ? present.tile(tile).thread(stack.thread).sp() : stack.sp;
+    const Address next_word = is_occupied ? present.tile(tile).next_stack_word(stack.thread) : stack.sp;
     views.push_back(
-        {stack.top, floor, stack.title(), stack.words_down_to(sp + 4), stack.words_down_to(floor)});
+        {stack.top, floor, stack.title(), stack.words_down_to(next_word + 4), stack.words_down_to(floor)});
     if (is_occupied && stack.kind == Stack::Kind::declared) views.back().thread = stack.thread;
   };
   for (const Stack& stack : map.inferred()) add(stack);

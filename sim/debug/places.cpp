@@ -25,7 +25,13 @@ std::vector<Site> sites_of_line(const Present& present, const std::string& file,
   std::vector<Site> sites;
   for (const unsigned tile : present.loaded_tiles()) {
     std::vector<Address> addresses = present.sources(tile).addresses_of_line(file, nearest);
-    if (!addresses.empty()) sites.push_back(site(present, tile, std::move(addresses)));
+    if (addresses.empty()) continue;
+    Site& found = sites.emplace_back(site(present, tile, std::move(addresses)));
+    // A line that begins with an inlined call keeps its breakpoint, though the address is in the callee.
+    for (const isa::InlinedCall& call : present.program(tile).inlined_at(found.addresses.front())) {
+      if (call.site.line == nearest && call.site.file() == isa::SourceLine{file}.file())
+        found.source = source_place(call.site);
+    }
   }
   return sites;
 }

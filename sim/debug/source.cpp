@@ -99,8 +99,11 @@ SourceIndex::SourceIndex(const Program& program) : program_(program) {
       functions_.emplace(word, function);
   }
   for (const isa::LineRow& row : rows_from(program, Address{})) {
-    if (row.is_statement && row.source.line != 0)
-      statements_[row.source.path].emplace(row.source.line, row.address);
+    if (!row.is_statement || row.source.line == 0) continue;
+    statements_[row.source.path].emplace(row.source.line, row.address);
+    // The code of an inlined call has the lines of the callee, but is also part of the line that calls it.
+    for (const isa::InlinedCall& call : program.inlined_at(row.address))
+      statements_[call.site.path].emplace(call.site.line, row.address);
   }
 }
 

@@ -203,7 +203,10 @@ void Timeline::change(const Change& change) {
   changes_.push_back({now(), change});
 }
 
-// The one to go is that which leaves the smallest gap for its distance from the present, or from the new one.
+// Makes a checkpoint of the copy, and drops another if there are then too many. The user is most likely to go
+// to a time near the present or near this copy, so checkpoints should lie close together there and may be
+// sparse far away. The one dropped is therefore that with the least ratio of the gap that it would leave to
+// its distance from the nearer of those two times. The first and the last are always kept.
 void Timeline::keep_checkpoint(Copy& copy) {
   copy.unsaved_work = {};
   if (copy.has_ended || checkpoints_.contains(copy.now)) return;

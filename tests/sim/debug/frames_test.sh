@@ -129,3 +129,25 @@ xcc -g -target=XC-1A tiles.xc
 debug start 'break work' c bt
 has out 'main () at tiles.xc'
 lacks out _start
+
+# A line that begins with an inlined call stops before the call, and so does one that has no other code.
+cat >inline.c <<'EOF'
+volatile int count, sum;
+static inline int bump(void) { return ++count; }
+int main(void) {
+  sum = 5;
+  sum = bump() * 3;
+  bump();
+  return 0;
+}
+EOF
+xcc -O2 -g inline.c
+debug 'break 5' 'break 6' c 'print count' c 'print count'
+same "$(stops)" '0 main:5 0 main:6'
+same "$(grep '^count = ' out | xargs)" 'count = 0 count = 1'
+
+# On RV32, sp points at the last word in use.
+xcc -g -target=XS1-RV32 move.c
+debug 'break leaf' c 'info stacks' "print/x \$sp"
+read -r top words < <(sed -nE "s/^(0x[0-9a-f]+) .*'RV32 half': ([0-9]+) of .*/\1 \2/p" out)
+same "$words" $(((top - $(sed -n 's/^.sp = //p' out)) / 4 + 1))
