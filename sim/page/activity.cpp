@@ -59,7 +59,7 @@ unsigned Activity::state_of(unsigned tile, const TileView& view, const Thread& t
   WaitKey key{tile, t.wait.reason, t.wait.resource, t.wait.pc, 0};
   if (t.wait.reason == WaitReason::event) {
     std::uint64_t& hash = std::get<std::uint64_t>(key);
-    for (const ResourceId id : view.tile().events.enabled_by(t.number)) hash = hash * 1'000'003 + raw(id);
+    for (const Word sources : view.tile().events.set_of(t.number).words) hash = hash * 1'000'003 + sources;
   }
   const std::optional<std::string> call = describe_interface_wait(view, t.number);
   if (call) std::get<std::uint64_t>(key) = std::hash<std::string>{}(*call);
