@@ -29,12 +29,22 @@ size() {
   echo "$(jq '[.cores[].instructions] | add' "$out/report.json") $(($(<"$out/memory") / 1024))"
 }
 
+# for_workloads FUNCTION [NAME...]: builds each workload named, or each of all, and calls the function with its
+# name and the arguments that xsim needs for it.
+for_workloads() {
+  local name flags more build options
+  while IFS='|' read -r name flags more; do
+    name=${name%% *}
+    [[ $name && $name != '#' && ($# == 1 || " ${*:2} " == *" $name "*) ]] || continue
+    read -ra build <<<"$flags"
+    mapfile -t options < <(xargs -rn1 printf '%s\n' <<<"$more")
+    xcc "${build[@]}" -o "$out/$name.xe"
+    "$1" "$name" "${options[@]}" "$out/$name.xe"
+  done <workloads
+}
+
 measure() {
-  local name=$1 build options turn default='' unchecked='' interpreted=''
-  read -ra build <<<"$2"
-  mapfile -t options < <(xargs -rn1 printf '%s\n' <<<"$3")
-  options+=("$out/$name.xe")
-  xcc "${build[@]}" -o "$out/$name.xe"
+  local name=$1 options=("${@:2}") turn default='' unchecked='' interpreted=''
   # The three ways take turns, so that a change in the machine's speed falls on all alike.
   for ((turn = 0; turn < repeats; turn++)); do
     default+=" $(repeats=1 seconds xsim "${options[@]}")"
@@ -51,11 +61,7 @@ measure() {
 q=$(seconds qemu-riscv32 "$out/yardstick")
 echo "Q = $q s"
 printf '%-14s %10s %8s %11s %9s %12s %6s\n' workload 'M instr.' 'time/Q' 'M instr./Q' checker interpreter MB
-while IFS='|' read -r name build options; do
-  name=${name%% *}
-  [[ $name && $name != '#' && ($# == 0 || " $* " == *" $name "*) ]] || continue
-  measure "$name" "$build" "$options"
-done <workloads
+for_workloads measure "$@"
 
 if [[ $# == 0 || " $* " == *" checks "* ]]; then
   for name in sort soft_float; do
@@ -72,6 +78,8 @@ fi
 [[ $# != 0 && " $* " != *" boards "* ]] || source boards.sh
 # shellcheck source=watching.sh
 [[ $# != 0 && " $* " != *" watching "* ]] || source watching.sh
+# shellcheck source=profiles.sh
+[[ $# != 0 && " $* " != *" profiles "* ]] || source profiles.sh
 # shellcheck source=stepping.sh
 [[ $# != 0 && " $* " != *" stepping "* ]] || source stepping.sh
 

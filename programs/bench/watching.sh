@@ -18,5 +18,4 @@ watched() {
 echo 'Watching sort: time/Q, and the cost over a plain run'
 watched --html --html "$out/watched.html"
 watched --check-abi --check-abi
-watched --coverage --coverage "$out/watched.info"
 watched 'a breakpoint that is not hit' --debug --batch --command "$out/commands"

@@ -24,8 +24,6 @@
 
 namespace sim {
 
-class SlotCounts;
-
 // The thread just after a noted instruction. Compiled code writes these.
 struct Mark {
   static constexpr unsigned first_preserved = 4;
@@ -64,9 +62,6 @@ class Follower {
   // instruction is are filled in.
   virtual Word note_for(const Slot& slot) = 0;
   virtual bool wants_registers() const { return false; }
-
-  // Where the slots of sprints are to be counted, if at all. It must be the same each time.
-  virtual SlotCounts* counts() { return nullptr; }
 
   // The tile is exact here. If the sprint `continues` the last, nothing has happened since that ended.
   virtual Limits begin_sprint(const Tile& /*tile*/, bool /*continues*/) { return {}; }

@@ -1,5 +1,5 @@
 find_package(asmjit REQUIRED)
 xsim_library(sim_engine sim_core sim_rv32)
-file(GLOB_RECURSE parts CONFIGURE_DEPENDS ahead/*.cpp jit/*.cpp periodic/*.cpp)
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS ahead/*.cpp counts/*.cpp jit/*.cpp periodic/*.cpp)
 target_sources(sim_engine PRIVATE ${parts})
 target_link_libraries(sim_engine PRIVATE asmjit::asmjit)

@@ -18,7 +18,9 @@ namespace sim {
 [[gnu::flatten]] void FastEngine::issue_routine_bundle(Thread& t, const Bundle& bundle) {
   NoMemory none;
   Slot unseen;
+  const Address pc = t.pc;
   issue(tile_, t, bundle, none, unseen);
+  count_slot(t, unseen.kind, pc, bundle.instruction);
   ahead_.schedule.after_routine_slot(t);
   tile_.now += 1;
 }

@@ -13,6 +13,8 @@
 
 namespace sim {
 
+class SlotCounts;
+
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -34,6 +36,9 @@ class Engine {
 
   // Null for none.
   virtual void observe(SlotObserver* observer) = 0;
+
+  // From now on it counts every slot there, for a profile. `restore` leaves the counts as they are.
+  virtual void count(SlotCounts& counts) = 0;
 };
 
 enum class EngineKind : std::uint8_t {

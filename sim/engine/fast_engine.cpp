@@ -16,6 +16,9 @@ FastEngine::FastEngine(Tile& tile, bool compiles) : tile_(tile), ahead_(tile, co
 void FastEngine::synchronise() {
   ahead_.rewind_all();
   ahead_.schedule.release();
+  if (RunCounts* counts = ahead_.counts()) {
+    for (unsigned thread = 0; thread < max_threads; ++thread) counts->close(thread);
+  }
 }
 
 void FastEngine::restore(const Tile& snapshot) {
@@ -29,6 +32,16 @@ void FastEngine::observe(SlotObserver* observer) {
   observer_ = observer;
   escort_ = observer != nullptr ? observer->escort() : nullptr;
   ahead_.follow(observer != nullptr ? observer->follower() : nullptr);
+}
+
+void FastEngine::count(SlotCounts& counts) {
+  synchronise();
+  ahead_.count(counts);
+}
+
+[[gnu::noinline, gnu::flatten]] void FastEngine::add_to_counts(const Thread& t, Slot::Kind kind, Address pc,
+                                                               const isa::Instruction& instruction) {
+  ahead_.counts()->add(CountedSlot::of(tile_, t, kind, pc, instruction));
 }
 
 void FastEngine::run(Cycle until) {
@@ -52,16 +65,19 @@ inline bool FastEngine::advance_to(Cycle work, Cycle& until) {
 // the core that is called.
 [[gnu::noinline, gnu::flatten]] void FastEngine::issue_any(Thread& t) {
   const Cycle slot = tile_.now;
+  const Address pc = t.pc;
   bool is_shared = false;
   if (t.dual_issue) {
     const Bundle bundle = ahead_.bundle(t.pc);
     issue_bundle(t, bundle);
+    count_slot(t, unseen_.kind, pc, bundle.instruction);
     is_shared = !bundle.can_run_ahead();
   } else {
     const Decoded decoded = ahead_.decoded(t.pc);
     if (decoded.instruction.op == isa::Op::tsetmr) ahead_.rewind_all();  // it writes another's register
     PresentAccess monitor{ahead_, t.number};
     issue(tile_, t, decoded, monitor, unseen_);
+    count_slot(t, unseen_.kind, pc, decoded.instruction);
     is_shared = !decoded.can_run_ahead();
   }
   tile_.now = slot + 1;
@@ -107,7 +123,9 @@ inline bool FastEngine::advance_to(Cycle work, Cycle& until) {
     if (next != nullptr && next->is_routine) [[likely]] {
       NoMemory none;
       Slot unseen;
+      const Address pc = thread.pc;
       issue(tile, thread, *next, none, unseen);
+      count_slot(thread, unseen.kind, pc, next->instruction);
       schedule.after_routine_slot(thread);
       tile.now += 1;
       has_completed = unseen.kind == Slot::Kind::instruction && !thread.wait;
@@ -138,12 +156,13 @@ inline bool FastEngine::advance_to(Cycle work, Cycle& until) {
   Tile& tile = tile_;
   const bool rested = tile.at_rest();
   if (rested && until == never) return;
+  Escort* const escort = ahead_.counts() == nullptr ? escort_ : nullptr;  // it does not count its slots
   sprints_.interrupt();
   while (tile.now < until) {
     const Cycle horizon = std::min(until, tile.port_readiness.next);
     if (ahead_.trail() != nullptr && sprints_.try_to_run(horizon)) continue;
     sprints_.interrupt();
-    if (escort_ != nullptr && !escort_->run(ahead_.code(), horizon, *observer_)) return;
+    if (escort != nullptr && !escort->run(ahead_.code(), horizon, *observer_)) return;
     const auto [cycle, number] = tile.pipeline.next_turn(tile.now);
     if (cycle >= horizon) {
       if (!advance_to(cycle, until)) return;
@@ -156,6 +175,7 @@ inline bool FastEngine::advance_to(Cycle work, Cycle& until) {
     const bool go_on = thread.dual_issue ? issue_bundle(thread, ahead_.bundle(thread.pc))
                                          : issue_observed(tile, thread, Decoded(ahead_.decoded(thread.pc)),
                                                           monitor, observer_, unseen_);
+    count_slot(thread, unseen_.kind, unseen_.pc, unseen_.instruction);
     tile.now += 1;
     if (!go_on || tile.needs_attention() || (!rested && thread.wait && tile.at_rest())) return;
   }
@@ -167,7 +187,7 @@ inline bool FastEngine::advance_to(Cycle work, Cycle& until) {
   std::uint64_t slots = 0;
   if (until - tile_.now > worthwhile_slots) {
     synchronise();
-    SteadyState steady(tile_);
+    SteadyState steady(tile_, ahead_.counts() != nullptr ? &ahead_.counts()->counts() : nullptr);
     observer_ = &steady;
     run_observed(until);
     observer_ = nullptr;

@@ -19,6 +19,7 @@ class FastEngine : public Engine {
   void synchronise() override;
   void restore(const Tile& snapshot) override;
   void observe(SlotObserver* observer) override;
+  void count(SlotCounts& counts) override;
 
   RunAhead& ahead() { return ahead_; }
 
@@ -30,6 +31,13 @@ class FastEngine : public Engine {
   void issue_any(Thread& t);
   bool issue_bundle(Thread& t, const Bundle& bundle);
   void issue_routine_bundle(Thread& t, const Bundle& bundle);
+  // For a slot that has just had its effect, while it is still the present.
+  void count_slot(const Thread& t, Slot::Kind kind, Address pc, const isa::Instruction& instruction) {
+    if (ahead_.counts() != nullptr) [[unlikely]] {
+      add_to_counts(t, kind, pc, instruction);
+    }
+  }
+  void add_to_counts(const Thread& t, Slot::Kind kind, Address pc, const isa::Instruction& instruction);
   void try_steady_state(Cycle until);
 
   static constexpr unsigned min_back_off = 64, max_back_off = 1 << 18;

@@ -1,6 +1,7 @@
 #include "sim/engine/reference_engine.hpp"
 
 #include "sim/core/issue.hpp"
+#include "sim/engine/counts/slot_counts.hpp"
 
 namespace sim {
 
@@ -19,6 +20,7 @@ void ReferenceEngine::run(Cycle until) {
       };
       go_on =
           thread.dual_issue ? give(decode_bundle_at(tile_, thread.pc)) : give(decode_at(tile_, thread.pc));
+      if (counts_ != nullptr) counts_->add(CountedSlot::of(tile_, slot));
     }
     tile_.now += 1;
     go_on = go_on && !tile_.needs_attention() && (rested || !tile_.at_rest());

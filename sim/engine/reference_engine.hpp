@@ -15,10 +15,12 @@ class ReferenceEngine : public Engine {
   void synchronise() override {}
   void restore(const Tile& snapshot) override { tile_ = snapshot; }
   void observe(SlotObserver* observer) override { observer_ = observer; }
+  void count(SlotCounts& counts) override { counts_ = &counts; }
 
  private:
   Tile& tile_;
   SlotObserver* observer_ = nullptr;
+  SlotCounts* counts_ = nullptr;
 };
 
 }  // namespace sim

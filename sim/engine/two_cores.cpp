@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/engine/ahead/present_access.hpp"
+#include "sim/engine/counts/slot_counts.hpp"
 #include "sim/engine/fast_engine.hpp"
 #include "sim/engine/reference_engine.hpp"
 #include "sim/rv32/issue.hpp"
@@ -42,6 +43,11 @@ class TwoCores : public Engine, SlotObserver {
     xs1_.observe(observer ? this : nullptr);
   }
 
+  void count(SlotCounts& counts) override {
+    counts_ = &counts;
+    xs1_.count(counts);
+  }
+
  private:
   static Cycle after(Cycle cycle) { return cycle == never ? never : cycle + 1; }
 
@@ -56,22 +62,35 @@ class TwoCores : public Engine, SlotObserver {
   // still to be run for the last of them.
   [[gnu::flatten]] void run_rv32(Cycle until) {
     Rv32Core& core = tile_.rv32;
+    const unsigned thread = *core.owner;
     auto monitor = monitor_of(xs1_, tile_);
     const Cycle last = std::min(until - 1, xs1_work());
     for (;; tile_.now = core.ready_at) {
       if (observer_ != nullptr) {
         slot_ = {.isa = Isa::rv32,
-                 .thread = *core.owner,
+                 .thread = thread,
                  .cycle = tile_.now,
                  .pc = core.pc,
                  .size = 4,
                  .before = core.x};
       }
+      const Address pc = core.pc;
       rv32::issue(tile_, monitor, decoder_, slot_);
+      if (counts_ != nullptr) counts_->add(counted_slot(thread, pc));
       if (observer_ != nullptr) on_slot(tile_, slot_);
       const bool woke_a_thread = slot_.access && slot_.access->address >= rv32::first_lock;
       if (core.ready_at > last || asked_to_return_ || woke_a_thread || !tile_.notices.empty()) return;
     }
+  }
+
+  // Of the RV32 core's latest slot. A jump is a call if it has left the address of the next instruction in
+  // ra.
+  CountedSlot counted_slot(unsigned thread, Address pc) const {
+    const Rv32Core& core = tile_.rv32;
+    Transfer transfer = Transfer::neither;
+    if (core.pc != pc + 4)
+      transfer = Address{core.x[isa::rv32::ra]} == pc + 4 ? Transfer::call : Transfer::jump;
+    return {slot_.kind, transfer, !core.runs(thread), thread, tile_.now, pc, 4, core.pc};
   }
 
   bool on_slot(const Tile& tile, const Slot& slot) override {
@@ -87,6 +106,7 @@ class TwoCores : public Engine, SlotObserver {
   Xs1Engine xs1_;
   rv32::Decoder decoder_;
   SlotObserver* observer_ = nullptr;
+  SlotCounts* counts_ = nullptr;
   Slot slot_;  // the latest of the RV32 core
   bool asked_to_return_ = false;
 };

@@ -12,14 +12,15 @@ namespace sim {
 class UndoLog {
  public:
   // A word with a tag (sim/core/memory.hpp) is never stored to early. All that it can lose is the tag, so its
-  // entry needs no `old`. Nor does that of a count (sim/core/slot_counts.hpp), which has a tag that no word
-  // has.
+  // entry needs no `old`. A note (counts/run_counts.hpp) stands for no store, and has a tag that no word has.
   struct Entry {
     static constexpr unsigned tag_shift = 30;
-    static constexpr Word count = Word{3} << tag_shift;
+    static constexpr Word note = Word{3} << tag_shift;
 
-    Word word;  // its index in RAM, and above that the tag that it had; or `count` and the counter
+    Word word;  // its index in RAM, and above that the tag that it had
     Word old;
+
+    bool is_note() const { return word >= note; }
   };
 
   // It has room for that many instructions, whatever they store, so recording needs no test. The system
@@ -27,7 +28,7 @@ class UndoLog {
   UndoLog(Memory& memory, std::size_t instructions)
       : ram_(memory.data()),
         tags_(memory.tags()),
-        entries_(std::make_unique_for_overwrite<Entry[]>(instructions * (max_access_size / 4 + max_counts))),
+        entries_(std::make_unique_for_overwrite<Entry[]>(instructions * (max_access_size / 4 + max_notes))),
         end_(entries_.get()) {}
 
   // To be called before the store.
@@ -37,16 +38,8 @@ class UndoLog {
     std::memcpy(&entry.old, ram_ + 4 * word, 4);
   }
 
-  void count(std::uint64_t* counters, Word counter) {
-    ++counters[counter];
-    end_++->word = Entry::count | counter;
-  }
-  // `undo` leaves the counts alone.
-  void undo_counts(std::uint64_t* counters) const {
-    for (const Entry& entry : entries()) {
-      if (entry.word >= Entry::count) --counters[entry.word - Entry::count];
-    }
-  }
+  // `word` must have the tag of a note.
+  void note(Word word, Word more) { *end_++ = {word, more}; }
 
   std::span<const Entry> entries() const { return {entries_.get(), end_}; }
 
@@ -61,7 +54,7 @@ class UndoLog {
     for (const Entry* entry = end_; entry != mark;) {
       --entry;
       const Word tag = entry->word >> Entry::tag_shift, word = entry->word - (tag << Entry::tag_shift);
-      if (entry->word >= Entry::count) continue;
+      if (entry->is_note()) continue;
       if (tag == untagged) std::memcpy(ram + 4 * word, &entry->old, 4);
       tags[word] = tag;
     }
@@ -74,7 +67,7 @@ class UndoLog {
 
  private:
   // Compiled code enters a block and stops, and then the interpreter takes the slot.
-  static constexpr std::size_t max_counts = 3;
+  static constexpr std::size_t max_notes = 3;
 
   std::uint8_t* ram_;
   std::uint8_t* tags_;

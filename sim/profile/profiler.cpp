@@ -7,31 +7,30 @@
 #include "sim/profile/coverage.hpp"
 #include "sim/profile/gmon.hpp"
 #include "sim/run/loaded_tile.hpp"
+#include "sim/system/system.hpp"
 
 namespace sim::profile {
 
-Profiler::Profiler(Run& run) : run_(run), tallies_(run.tile_count()) {
-  for (unsigned index = 0; index < run.tile_count(); ++index)
-    run.simulation().observe(index, tallies_[index]);
-  run.listen(*this);
+Profiler::Profiler(Run& run) : run_(run), tallies_(run.tile_count()) { run.listen(*this); }
+
+void Profiler::on_load(unsigned tile) {
+  tallies_[tile] = std::make_unique<Tally>(run_.tile(tile)->view, run_.simulation().system().tile(tile));
 }
 
-void Profiler::on_load(unsigned tile) { tallies_[tile].load(run_.tile(tile)->view); }
-
 void Profiler::on_notice(unsigned tile, const Notice& notice) {
-  if (notice.kind == Notice::Kind::thread_ended) tallies_[tile].end_thread(notice.thread, notice.cycle + 1);
+  if (notice.kind == Notice::Kind::thread_ended) tallies_[tile]->end_thread(notice.thread, notice.cycle + 1);
 }
 
 void Profiler::finish() {
-  for (unsigned index = 0; index < run_.tile_count(); ++index) {
-    if (run_.tile(index)) tallies_[index].finish();
+  for (const std::unique_ptr<Tally>& tally : tallies_) {
+    if (tally) tally->finish();
   }
 }
 
 template <typename Visit>
 void Profiler::for_each_tile(Visit visit) const {
   for (unsigned index = 0; index < run_.tile_count(); ++index) {
-    if (const Run::LoadedTile* tile = run_.tile(index)) visit(tile->view, tallies_[index]);
+    if (const Run::LoadedTile* tile = run_.tile(index)) visit(tile->view, *tallies_[index]);
   }
 }
 

@@ -1,9 +1,10 @@
 // --gprof and --coverage: a tally of each tile, and the files that are made from them.
 #pragma once
 
-#include <deque>
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "sim/profile/tally.hpp"
 #include "sim/run/run.hpp"
@@ -37,7 +38,7 @@ class Profiler : private RunListener {
   void for_each_tile(Visit visit) const;
 
   Run& run_;
-  std::deque<Tally> tallies_;
+  std::vector<std::unique_ptr<Tally>> tallies_;  // by tile, of the image that it has now
 };
 
 }  // namespace sim::profile

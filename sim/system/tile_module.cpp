@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/core/waiting.hpp"
+#include "sim/engine/counts/slot_counts.hpp"
 
 namespace sim {
 
@@ -82,6 +83,7 @@ std::unique_ptr<Engine> TileModule::start(Address entry, EngineKind kind) {
   return_to_present();
   takes_shortcuts_ = kind != EngineKind::reference;
   tile_.start(entry);
+  counts_ = nullptr;
   std::unique_ptr<Engine> old = std::exchange(engine_, make_engine(kind, tile_));
   if (!observers_.empty()) engine_->observe(this);
   resume();
@@ -102,6 +104,12 @@ void TileModule::observe(SlotObserver& observer) {
 void TileModule::stop_observing(SlotObserver& observer) {
   std::erase(observers_, &observer);
   if (engine_) engine_->observe(observers_.empty() ? nullptr : this);
+}
+
+void TileModule::count(SlotCounts& counts) {
+  return_to_present();
+  counts_ = &counts;
+  engine_->count(counts);
 }
 
 bool TileModule::on_slot(const Tile& tile, const Slot& slot) {
@@ -175,6 +183,7 @@ void TileModule::run(Time horizon) {
   if (!agenda_.covers(timebase_.time_of(tile_.now + (1 << 10)))) return plan();
   engine_->synchronise();
   snapshot_ = tile_;
+  if (counts_ != nullptr) counts_->save();
   engine_->run(std::min(end, timebase_.first_cycle_from(agenda_.end())));
   is_early_ = true;
   wake_at(timebase_.time_of(tile_.now - 1));
@@ -184,6 +193,7 @@ void TileModule::run(Time horizon) {
   is_early_ = false;
   quiet_turns_ = 0;
   engine_->restore(*snapshot_);
+  if (counts_ != nullptr) counts_->restore();
   for (const Cycle end = timebase_.first_cycle_from(acted_until()); tile_.now < end;) engine_->run(end);
   cancel_wake();
   wake_at(timebase_.time_of(tile_.now));

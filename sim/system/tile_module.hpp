@@ -61,6 +61,8 @@ class TileModule : public sc_core::sc_module, private Actor, private SlotObserve
   void resume();
   void observe(SlotObserver& observer);
   void stop_observing(SlotObserver& observer);
+  // Counts the slots from now until the next `start`. Ask for the `tile` before reading the counts.
+  void count(SlotCounts& counts);
 
   void set_network_id(isa::NetworkId id);
   Word clock_control();
@@ -125,6 +127,7 @@ class TileModule : public sc_core::sc_module, private Actor, private SlotObserve
   Cycle quiet_since_{};
 
   std::vector<SlotObserver*> observers_;
+  SlotCounts* counts_ = nullptr;
   std::vector<Notice> notices_;
   sc_core::sc_event notice_event_;
   bool announces_notices_ = false;

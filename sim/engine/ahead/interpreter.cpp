@@ -61,6 +61,7 @@ template <Issue Mode>
   AddressMap memory(tile_.memory, monitor);
   const Address base = tile_.memory.base();
   Trail* const trail = this->trail();
+  RunCounts* const counts = this->counts();
   unsigned left = budget;
   bool hands_over = false;
   for (; left != 0 && !hands_over; --left) {
@@ -72,7 +73,7 @@ template <Issue Mode>
     if (t.buffered < decoded.words_needed) {
       ++t.buffered;
       ++t.fetch_no_ops;
-      if (trail != nullptr) trail->count(t.pc, dual, nullptr, run.log);
+      if (counts != nullptr) counts->add_fetch_no_op(t.pc, decoded.instruction.size, left, run.log);
       continue;
     }
 
@@ -82,8 +83,10 @@ template <Issue Mode>
     if (!outcome.completed()) break;  // a trap, a word that the thread cannot have yet, or sp out of bounds
     const Address pc = t.pc;
     retire(t, decoded, outcome);
+    if (counts != nullptr) [[unlikely]] {
+      counts->add_instruction(pc, decoded.instruction, t.pc, left, run.log);
+    }
     if (trail != nullptr) [[unlikely]] {
-      trail->count(pc, dual, &decoded.instruction, run.log);
       if (const Word note = trail->note_at(pc, dual)) trail->add(note, pc, t, left - 1);
     }
     hands_over =

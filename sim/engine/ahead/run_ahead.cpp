@@ -34,6 +34,12 @@ void RunAhead::follow(Follower* follower) {
   compiler_.set_trail(trail());
 }
 
+void RunAhead::count(SlotCounts& counts) {
+  counts_ = std::make_unique<RunCounts>(counts, base_, max_slots);
+  compiler_.set_counts(counts_.get());
+  schedule.report_to(counts_.get());
+}
+
 // After a run that was too short to be worth its cost, the thread stays in the present for a while. A
 // critical section makes several such runs in a row, so the back-off grows only slowly at first.
 void RunAhead::update_back_off(Run& run, unsigned useful_slots) {
@@ -67,6 +73,10 @@ void RunAhead::update_back_off(Run& run, unsigned useful_slots) {
     if (budget == 0) return;
     listening_ |= 1U << t.number;
   }
+  if (counts_) [[unlikely]] {
+    const unsigned period = schedule.likely_period();
+    counts_->begin(t.number, run.log, budget, tile_.now - 1 + period, period);
+  }
   const unsigned slots = begin_run(t, run, budget);
   schedule.owe(t.number, slots);
   // A thread that keeps being rewound is not excused by how far it gets first.
@@ -77,9 +87,11 @@ void RunAhead::update_back_off(Run& run, unsigned useful_slots) {
   }
 }
 
-unsigned RunAhead::run_privately(Thread& t, unsigned budget) {
+unsigned RunAhead::run_privately(Thread& t, const Stride& stride) {
   Run& run = runs_[t.number];
-  return tile_.memory.contains(t.pc) ? begin_run(t, run, budget) : run.slots = 0;
+  if (!tile_.memory.contains(t.pc)) return run.slots = 0;
+  if (counts_) counts_->begin(t.number, run.log, stride.slots, stride.first, stride.period);
+  return begin_run(t, run, stride.slots);
 }
 
 inline unsigned RunAhead::begin_run(Thread& t, Run& run, unsigned budget) {
@@ -92,6 +104,7 @@ inline unsigned RunAhead::begin_run(Thread& t, Run& run, unsigned budget) {
   if (tile_.chip.vector_unit) run.vector = t.vector;
   run.log.clear();
   run.slots = advance(t, run, budget);
+  if (counts_) counts_->end(run.slots);
   // The slot that brings the thread to a breakpoint posts a notice, so it must wait for the present.
   if (tile_.awaits(t.pc) && run.slots != 0) [[unlikely]] {
     Mark* const marks_end = trail_ ? trail_->end() : nullptr;
@@ -105,11 +118,13 @@ inline unsigned RunAhead::begin_run(Thread& t, Run& run, unsigned budget) {
 // repeat sees the same values.
 [[gnu::noinline]] unsigned RunAhead::repeat(Thread& t, unsigned slots) {
   Run& run = runs_[t.number];
-  if (trail_) trail_->undo_counts(t.number, run.log);
+  if (counts_) counts_->begin_again(t.number, slots);
   run.log.undo();
   static_cast<Context&>(t) = run.checkpoint;
   if (tile_.chip.vector_unit) t.vector = run.vector;
-  return advance(t, run, slots);
+  const unsigned used = advance(t, run, slots);
+  if (counts_) counts_->end(used);
+  return used;
 }
 
 void RunAhead::rewind(Thread& t) {

@@ -32,6 +32,7 @@
 #pragma once
 
 #include <bit>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -39,6 +40,7 @@
 #include "sim/engine/ahead/ownership.hpp"
 #include "sim/engine/ahead/schedule.hpp"
 #include "sim/engine/ahead/trail.hpp"
+#include "sim/engine/counts/run_counts.hpp"
 #include "sim/engine/decode_cache.hpp"
 #include "sim/engine/jit/compiler.hpp"
 #include "sim/engine/undo_log.hpp"
@@ -61,12 +63,17 @@ class RunAhead {
   // The same, for a caller that has found that its next instruction can run ahead.
   void run(Thread& t);
 
-  // Runs such a thread through private instructions alone, and returns the slots that it would owe.
-  unsigned run_privately(Thread& t, unsigned budget);
+  // Runs such a thread through private instructions alone, for the slots of a stride at most. Returns the
+  // slots that it would owe.
+  unsigned run_privately(Thread& t, const Stride& stride);
 
   // From now on runs leave marks for the follower, or for nobody if it is null. No thread may be ahead.
   void follow(Follower* follower);
   Trail* trail() { return trail_ ? &*trail_ : nullptr; }
+
+  // From now on the slots of runs are counted. No thread may be ahead.
+  void count(SlotCounts& counts);
+  RunCounts* counts() const { return counts_.get(); }  // null until then
 
   // Rewinds each thread whose event or interrupt is due. Returns the first cycle in which that of another
   // that is ahead will be, as things stand.
@@ -162,6 +169,7 @@ class RunAhead {
   DecodeCache code_;
   Compiler compiler_;
   std::optional<Trail> trail_;
+  std::unique_ptr<RunCounts> counts_;
   std::vector<Run> runs_;   // by thread
   unsigned listening_ = 0;  // bit n: thread n may be ahead with events or interrupts enabled
   Decoded elsewhere_;       // the last that was not in RAM

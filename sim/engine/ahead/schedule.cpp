@@ -4,6 +4,8 @@
 #include <bit>
 #include <span>
 
+#include "sim/engine/counts/run_counts.hpp"
+
 namespace sim {
 namespace {
 
@@ -53,7 +55,10 @@ unsigned count_of(unsigned threads) {
     calm_ = (running_ >> turn.thread & 1) != 0 ? calm_ + 1 : 0;
     if (owed_[turn.thread] == 0 && (!wait || turn.slot >= wait.until)) return turn;
     pipeline_.issue(turn.thread, turn.slot);
-    if (!wait) --owed_[turn.thread];
+    if (!wait) {
+      if (counts_ != nullptr) counts_->pass_slot(turn.thread, owed_[turn.thread], turn.slot);
+      --owed_[turn.thread];
+    }
     now_ = turn.slot + 1;
   }
 }
@@ -105,8 +110,10 @@ void Schedule::count_threads() {
   is_counted_ = true;
 }
 
+unsigned Schedule::period_of_rotation() const { return std::max(pipeline_.depth(), count_of(running_)); }
+
 bool Schedule::try_to_rotate() {
-  const unsigned depth = pipeline_.depth(), period = std::max(depth, count_of(running_));
+  const unsigned depth = pipeline_.depth(), period = period_of_rotation();
   // A full pipeline leaves its rotation whenever a thread pauses or wakes, so it first waits for a calm.
   if (period > depth) {
     if (calm_ < period || pipeline_.has_priorities()) return false;
@@ -127,6 +134,12 @@ bool Schedule::try_to_rotate() {
   if (period > depth && !repeats({order.data(), period}, depth)) return false;
   period_ = period;
   since_ = now_;
+  if (counts_ != nullptr) [[unlikely]] {
+    for_each_bit(running_, [&](unsigned thread) {
+      const unsigned owed = owed_[thread];
+      if (owed != 0) counts_->expect(thread, owed, due_[thread] - std::uint64_t{owed} * period, period);
+    });
+  }
   return true;
 }
 

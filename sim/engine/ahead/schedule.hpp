@@ -23,6 +23,8 @@
 
 namespace sim {
 
+class RunCounts;
+
 class Schedule {
  public:
   using Work = Pipeline::Turn;
@@ -101,6 +103,12 @@ class Schedule {
   }
   void cancel_debt(unsigned thread);
 
+  // For a profile: the cycles from one slot of a running thread to its next, as things stand.
+  unsigned likely_period() const { return period_ != 0 ? period_ : period_of_rotation(); }
+  // From now on it tells the counts when owed slots pass, unless that is in the rotation in which they were
+  // first owed.
+  void report_to(RunCounts* counts) { counts_ = counts; }
+
   // Brings the pipeline up to date. Others may then change it and the threads, until the next `next_work`.
   void release();
 
@@ -146,6 +154,7 @@ class Schedule {
   Work first_work_in_rotation() const;
   bool can_join(Work waker) const;
   void count_threads();
+  unsigned period_of_rotation() const;
   bool try_to_rotate();
   void leave_rotation(Cycle at);
   Cycle first_slot_from(unsigned thread, Cycle from) const;
@@ -153,6 +162,7 @@ class Schedule {
   const std::array<Thread, max_threads>& threads_;
   Pipeline& pipeline_;
   Cycle& now_;
+  RunCounts* counts_ = nullptr;
 
   // Bit n stands for thread n.
   unsigned running_ = 0;  // those that take slots

@@ -53,14 +53,13 @@ bool Sprints::back_off() {
 Cycle Sprints::run_threads(Cycle end) {
   Trail& trail = *ahead_.trail();
   trail.clear();
-  if (trail.counts() != nullptr) trail.counts()->set_period(runners_.front().stride.period);
   for (Runner& runner : runners_) {
     Stride& stride = runner.stride;
     Thread& t = tile_.threads[stride.thread];
     const Mark* const first_mark = trail.end();
     runner.fetch_no_ops_before = t.fetch_no_ops;
     stride.slots = runner.slots_before(end);
-    const unsigned used = ahead_.run_privately(t, stride.slots);
+    const unsigned used = ahead_.run_privately(t, stride);
     runner.marks = {first_mark, trail.end()};
     end = std::min(end, stride.first + std::uint64_t{used} * stride.period);
     ahead_.schedule.owe(t.number, used);

@@ -1,10 +1,8 @@
-// The marks and counts that threads leave for a follower (sim/core/follower.hpp) while they run ahead.
+// The marks that threads leave for a follower (sim/core/follower.hpp) while they run ahead.
 #pragma once
 
 #include "sim/core/bundle.hpp"
 #include "sim/core/follower.hpp"
-#include "sim/core/slot_counts.hpp"
-#include "sim/engine/undo_log.hpp"
 #include "sim/engine/zeroed_array.hpp"
 
 namespace sim {
@@ -13,48 +11,23 @@ class Trail {
  public:
   // It has room for that many marks, so adding one needs no test.
   Trail(const Tile& tile, Follower& follower, std::size_t room)
-      : tile_(tile),
-        follower_(follower),
-        counts_(follower.counts()),
-        notes_(tile.memory.size() / 2),
-        marks_(room),
-        end_(marks_.data()) {}
+      : tile_(tile), follower_(follower), notes_(tile.memory.size() / 2), marks_(room), end_(marks_.data()) {}
 
   Follower& follower() const { return follower_; }
-  SlotCounts* counts() const { return counts_; }  // null unless it wants them
 
   // Of the instruction at an address in RAM.
-  Word note_at(Address pc, bool dual_issue) { return known_at(pc, dual_issue).note; }
-
-  // For the interpreter, to which each slot is a block. `instruction` is null for a fetch no-op.
-  [[gnu::noinline]] void count(Address pc, bool dual_issue, const isa::Instruction* instruction,
-                               UndoLog& log) {
-    if (counts_ == nullptr) return;
-    Word& number = known_at(pc, dual_issue).numbers[instruction != nullptr];
-    if (number == 0) {
-      number = counts_->add_block({instruction != nullptr
-                                       ? counted(pc, instruction->size, *instruction, dual_issue)
-                                       : SlotCounts::Counted{pc}});
-    }
-    log.count(counts_->counters(), SlotCounts::entered_at(number));
-  }
-  static SlotCounts::Counted counted(Address pc, unsigned size, const isa::Instruction& i, bool dual_issue) {
-    const isa::Flow flow = isa::row(i.op).flow;
-    const bool is_sure = flow == isa::Flow::call || flow == isa::Flow::jump;
-    return {pc, size, i.op, is_sure ? isa::offset_target(pc, i, dual_issue) : Address{}};
-  }
-  // The thread's run is about to be undone.
-  void undo_counts(unsigned thread, const UndoLog& log) {
-    if (counts_ == nullptr) return;
-    counts_->select(thread);
-    log.undo_counts(counts_->counters());
+  Word note_at(Address pc, bool dual_issue) {
+    const Word offset = pc - tile_.memory.base();
+    Note& known = notes_[offset / 2];
+    Word code = 0;
+    std::memcpy(&code, &tile_.memory.bytes()[std::min(offset, tile_.memory.size() - 4)], 4);
+    if (!known.is_known || known.code != code || known.dual_issue != dual_issue)
+      known = {code, ask(pc, dual_issue), dual_issue, true};
+    return known.note;
   }
 
   void clear() { end_ = marks_.data(); }
-  void begin_run(const Context& t) {
-    fetch_no_ops_before_ = t.fetch_no_ops;
-    if (counts_ != nullptr) counts_->select(t.number);
-  }
+  void begin_run(const Context& t) { fetch_no_ops_before_ = t.fetch_no_ops; }
   std::uint16_t fetch_no_ops_in_run(const Context& t) const { return t.fetch_no_ops - fetch_no_ops_before_; }
 
   void add(Word note, Address pc, const Context& t, unsigned slots_left) {
@@ -74,22 +47,11 @@ class Trail {
   void set_end(Mark* end) { end_ = end; }
 
  private:
+  // It is kept for as long as the code there is the same.
   struct Note {
     Word code, note;
     bool dual_issue, is_known;
-    std::array<Word, 2> numbers{};  // among the counts, of a fetch no-op and of the instruction
   };
-
-  // It is kept for as long as the code there is the same.
-  Note& known_at(Address pc, bool dual_issue) {
-    const Word offset = pc - tile_.memory.base();
-    Note& known = notes_[offset / 2];
-    Word code = 0;
-    std::memcpy(&code, &tile_.memory.bytes()[std::min(offset, tile_.memory.size() - 4)], 4);
-    if (!known.is_known || known.code != code || known.dual_issue != dual_issue)
-      known = {code, ask(pc, dual_issue), dual_issue, true};
-    return known;
-  }
 
   [[gnu::noinline]] Word ask(Address pc, bool dual_issue) const {
     const Bundle next = dual_issue ? decode_bundle_at(tile_, pc) : Bundle{decode_at(tile_, pc)};
@@ -101,7 +63,6 @@ class Trail {
 
   const Tile& tile_;
   Follower& follower_;
-  SlotCounts* counts_;
   ZeroedArray<Note> notes_;  // by halfword
   ZeroedArray<Mark> marks_;
   Mark* end_;

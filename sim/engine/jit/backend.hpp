@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sim/core/follower.hpp"
+#include "sim/engine/counts/run_counts.hpp"
 #include "sim/engine/jit/region.hpp"
 #include "sim/engine/undo_log.hpp"
 
@@ -42,9 +43,9 @@ struct CodeMap {
 
 // What compiled code does for those who watch the run.
 struct Watching {
-  bool tags_returns = false;                 // see `WordTag`
-  bool marks_registers = false;              // see `Mark`
-  std::uint64_t* const* counters = nullptr;  // see `SlotCounts`
+  bool tags_returns = false;                  // see `WordTag`
+  bool marks_registers = false;               // see `Mark`
+  const RunCounts::Cursor* counts = nullptr;  // if there is a profile
 };
 
 class Backend {

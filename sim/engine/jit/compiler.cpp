@@ -74,19 +74,20 @@ std::vector<Word> Compiler::translate(std::span<const Block> region) {
   if (backend_ == nullptr) return threaded_code_.add(region);
   const Watching watching{tile_.memory.tags_returns(),
                           trail_ != nullptr && trail_->follower().wants_registers(),
-                          counts() != nullptr ? &counts()->counters() : nullptr};
+                          counts_ != nullptr ? &counts_->cursor() : nullptr};
   Backend::Code code = backend_->translate(region, buffer_.used(), watching);
   return buffer_.append(code.bytes) ? std::move(code.entries) : std::vector<Word>{};
 }
 
 void Compiler::number_slots(Block& block) {
-  std::vector<SlotCounts::Counted> slots;
+  std::vector<BlockCounts::Counted> slots;
   for (const Block::Step& step : block.steps) {
     const Address pc = locations_.pc(step.location);
     slots.resize(block.cost.slots - step.after.slots - 1, {pc});
-    slots.push_back(Trail::counted(pc, step.next - pc, step.instruction, locations_.is_dual(step.location)));
+    slots.push_back(
+        RunCounts::counted(pc, step.next - pc, step.instruction, locations_.is_dual(step.location)));
   }
-  const Word first = counts()->add_block(slots);
+  const Word first = counts_->add_block(slots);
   for (Block::Step& step : block.steps) step.number = first + step.before.slots;
 }
 
@@ -98,9 +99,13 @@ bool Compiler::compile(CodeLocation entry) {
            [this](const isa::Instruction& i) { return backend_ == nullptr || backend_->can_translate(i); },
        .is_compiled = [this](CodeLocation location) { return offsets_[raw(location)] != 0; },
        .note_at = [this](Address pc, bool dual) { return trail_ != nullptr ? trail_->note_at(pc, dual) : 0; },
-       .can_leave_marks = backend_ != nullptr});
+       .must_list_jumps =
+           [this](Address pc, const isa::Instruction& i, bool dual) {
+             return counts_ != nullptr && counts_->must_list_jumps(pc, i, dual);
+           },
+       .can_report = backend_ != nullptr});
   if (region.empty()) return false;
-  if (counts() != nullptr) std::ranges::for_each(region, [this](Block& block) { number_slots(block); });
+  if (counts_ != nullptr) std::ranges::for_each(region, [this](Block& block) { number_slots(block); });
 
   const std::vector<Word> entries = translate(region);
   if (entries.empty()) {
@@ -126,7 +131,12 @@ void Compiler::forget(Word word) {
 
 void Compiler::set_trail(Trail* trail) {
   trail_ = trail;
-  threaded_code_.set_counts(counts());
+  forget_all();
+}
+
+void Compiler::set_counts(RunCounts* counts) {
+  counts_ = counts;
+  threaded_code_.set_counts(counts);
   forget_all();
 }
 

@@ -60,9 +60,10 @@ class Compiler {
 
   // Where code leaves its marks from now on. It may be null.
   void set_trail(Trail* trail);
+  // Likewise its counts.
+  void set_counts(RunCounts* counts);
 
  private:
-  SlotCounts* counts() const { return trail_ != nullptr ? trail_->counts() : nullptr; }
   void number_slots(Block& block);
   void enter(Context& t, Entrance& entrance, const StackBounds& bounds, UndoLog& log);
   bool find_pointers(const Context& t, Entrance& entrance, const StackBounds& bounds) const;
@@ -86,6 +87,7 @@ class Compiler {
   std::vector<bool> is_compiled_;  // by word
 
   Trail* trail_ = nullptr;
+  RunCounts* counts_ = nullptr;
   ThreadedCode threaded_code_;
   bool backend_is_wanted_;
   CodeBuffer buffer_;

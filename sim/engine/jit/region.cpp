@@ -52,7 +52,8 @@ Block plan_block(const isa::Chip& chip, const DecodeCache& code, CodeLocation lo
     const isa::Flow flow = isa::row(op).flow;
     step.target = step.next;
     step.note = limits.note_at(pc, dual);
-    if (step.note != 0 && !limits.can_leave_marks) break;
+    step.lists_jump = limits.must_list_jumps(pc, next.instruction, dual);
+    if ((step.note != 0 || step.lists_jump) && !limits.can_report) break;
 
     if (has_offset(flow)) {
       const Address target = isa::offset_target(pc, step.instruction, dual);

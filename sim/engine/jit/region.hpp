@@ -64,7 +64,8 @@ struct Block {
     Cost after{};                            // and of those after it
     Address target{};                        // of its offset, or else `next`
     Word note = 0;                           // if it is to leave a `Mark`
-    Word number = 0;                         // of its first slot, if there are `SlotCounts`
+    Word number = 0;                         // of its first slot, if there is a profile
+    bool lists_jump = false;                 // for that profile; see `RunCounts`
   };
 
   std::vector<Step> steps;
@@ -80,7 +81,8 @@ struct RegionLimits {
   std::function<bool(const isa::Instruction&)> can_translate;
   std::function<bool(CodeLocation)> is_compiled;
   std::function<Word(Address pc, bool dual_issue)> note_at;
-  bool can_leave_marks;
+  std::function<bool(Address pc, const isa::Instruction&, bool dual_issue)> must_list_jumps;
+  bool can_report;  // by a mark or a listed jump
 };
 
 // The blocks that can be reached from `entry` by branches, calls and the returns from those calls, as far as

@@ -148,18 +148,18 @@ CodeLocation ThreadedCode::run(Thread& t, const StackBounds& bounds, const std::
             single_issue_on(tile_.chip)};
   const Call* const calls = calls_.data();
   const Word* const entries = entries_;
-  std::uint64_t* const counters = counts_ != nullptr ? counts_->counters() : nullptr;
+  const RunCounts* const counts = counts_;
   CodeLocation location = m.locations.of(t);
   Word left = counter;
   while (const Word entry = entries[raw(location)]) {
     const Call* const first = calls + entry;
     if (as_signed(left - first->cost) < 0) break;
+    if (counts != nullptr) counts->enter_block(first->number, left, log);
     left -= first->cost;
-    if (counters != nullptr) log.count(counters, SlotCounts::entered_at(first->number));
     location = first->function(first, m);
     if (m.gave_up_at != nullptr) {
       left += m.gave_up_at->cost;
-      if (counters != nullptr) log.count(counters, SlotCounts::stopped_before(m.gave_up_at->number));
+      if (counts != nullptr) counts->stop_block(m.gave_up_at->number, left, log);
       break;
     }
   }

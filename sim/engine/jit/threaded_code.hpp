@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/core/slot_counts.hpp"
+#include "sim/engine/counts/run_counts.hpp"
 #include "sim/engine/jit/region.hpp"
 #include "sim/engine/undo_log.hpp"
 
@@ -38,7 +38,7 @@ class ThreadedCode {
   // Returns the entry of each block, or nothing if there is no room.
   std::vector<Word> add(std::span<const Block> region);
   void clear() { calls_.resize(1); }
-  void set_counts(const SlotCounts* counts) { counts_ = counts; }
+  void set_counts(const RunCounts* counts) { counts_ = counts; }
 
   // Takes the slots from the counter, and returns where the thread has stopped.
   CodeLocation run(Thread& t, const StackBounds& bounds, const std::uint8_t* rights, UndoLog& log,
@@ -48,7 +48,7 @@ class ThreadedCode {
   Tile& tile_;
   const DecodeCache& code_;
   const Word* entries_;
-  const SlotCounts* counts_ = nullptr;
+  const RunCounts* counts_ = nullptr;
   std::vector<Call> calls_;
 };
 

@@ -30,8 +30,8 @@ std::vector<Cycle*> times_in(ThreadsAndResources& state) {
   return times;
 }
 
-constexpr std::array<std::uint64_t Thread::*, 3> counts{&Thread::instructions, &Thread::fetch_no_ops,
-                                                        &Thread::paused_cycles};
+constexpr std::array<std::uint64_t Thread::*, 3> statistics{&Thread::instructions, &Thread::fetch_no_ops,
+                                                            &Thread::paused_cycles};
 
 // A thread that permits its events renews the sample of each of its ports that is ready, without naming it.
 Ports::PortSet ports_used(const Tile& tile, const RecordedPeriod& recording) {
@@ -40,13 +40,19 @@ Ports::PortSet ports_used(const Tile& tile, const RecordedPeriod& recording) {
 
 }  // namespace
 
-SteadyState::SteadyState(Tile& tile)
-    : tile_(tile), start_(tile), start_ports_(tile.ports), start_cycle_(tile.now), recording_(tile) {
+SteadyState::SteadyState(Tile& tile, SlotCounts* counts)
+    : tile_(tile),
+      start_(tile),
+      start_ports_(tile.ports),
+      start_cycle_(tile.now),
+      recording_(tile),
+      counts_(counts) {
   note_deadlines();
 }
 
 bool SteadyState::on_slot(const Tile&, const Slot& slot) {
   if (++slots_ > max_slots || !recording_.add(slot) || tile_.needs_attention()) return false;
+  if (counts_ != nullptr) counted_.push_back(CountedSlot::of(tile_, slot));
   note_deadlines();
   if (!is_back_at_start() || slots_ > max_slots_per_resource_slot * recording_.resource_slots()) return true;
 
@@ -84,7 +90,7 @@ bool SteadyState::has_repeated(std::uint64_t period) {
 
   for (Thread& t : copy.threads) {
     t.registers() = tile_.threads[t.number].registers();
-    for (const auto count : counts) t.*count = tile_.threads[t.number].*count;
+    for (const auto count : statistics) t.*count = tile_.threads[t.number].*count;
   }
   for (std::size_t n = 0; n < copy.channels.ends.size(); ++n) {
     copy.channels.ends[n].input.set_values(tile_.channels.ends[n].input.values());
@@ -124,10 +130,11 @@ std::uint64_t SteadyState::repeat(Cycle horizon, const DecodeCache& code) {
   if (period_ == 0 || horizon <= tile_.now) return 0;
   const std::uint64_t periods = recording_.replay((horizon - tile_.now) / period_, period_, code);
 
+  if (counts_ != nullptr) counts_->repeat(counted_, period_, periods);
   tile_.now += periods * period_;
   for (Cycle* time : moving_) *time += periods * period_;
   for (Thread& t : tile_.threads) {
-    for (const auto count : counts) t.*count += periods * (t.*count - start_.threads[t.number].*count);
+    for (const auto count : statistics) t.*count += periods * (t.*count - start_.threads[t.number].*count);
   }
   if (ports_used(tile_, recording_) != 0) {
     tile_.ports.repeat(start_ports_, period_, periods);

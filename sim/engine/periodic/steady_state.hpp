@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "sim/engine/counts/slot_counts.hpp"
 #include "sim/engine/periodic/recorded_period.hpp"
 
 namespace sim {
@@ -15,8 +16,8 @@ namespace sim {
 // Watches the slots from the present on, and stops the engine when it has seen one period or gives up.
 class SteadyState : public SlotObserver {
  public:
-  // No thread may be ahead.
-  explicit SteadyState(Tile& tile);
+  // No thread may be ahead. The slots that it passes are added to the counts, if there are any.
+  SteadyState(Tile& tile, SlotCounts* counts);
 
   bool on_slot(const Tile& tile, const Slot& slot) override;
 
@@ -35,6 +36,8 @@ class SteadyState : public SlotObserver {
   const Ports start_ports_;
   const Cycle start_cycle_;
   RecordedPeriod recording_;
+  SlotCounts* counts_;
+  std::vector<CountedSlot> counted_;
   unsigned slots_ = 0, comparisons_ = 0;
   std::set<Word> deadlines_;  // that any timer has had
 

@@ -51,3 +51,34 @@ xobjdump --split a.xe >/dev/null
 xgprof -b image_n0c0.elf 'tile[0]_core0.gprof' >profile
 grep -q '1+1972 *fib' profile || die "$(cat profile)"
 [[ -f 'tile[0]_core1.gprof' ]]
+
+# A call through a pointer counts, and so does a jump to another function, whether or not it has a condition.
+cat >calls.S <<'EOF'
+#define FUNCTION(name) .align 4; .globl name; .type name, @function; name
+    .text
+FUNCTION(main):
+    entsp 1
+    ldc r1, 3000
+1:  ldap r11, choose
+    bla r11
+    sub r1, r1, 1
+    bt r1, 1b
+    ldc r0, 0
+    retsp 1
+FUNCTION(choose):
+    ldc r2, 1000
+    lss r2, r2, r1
+    bt r2, high
+    ldap r11, low
+    bau r11
+FUNCTION(high):
+    bu low
+FUNCTION(low):
+    retsp 0
+EOF
+xcc calls.S -o a.xe
+for engine in reference interpreter fast; do
+  xsim --engine $engine --gprof --json run.json a.xe
+  same "$(jq -r '.functions[] | select(.name | IN("choose", "high", "low")) | "\(.name) \(.calls)"' run.json | sort | xargs)" \
+    'choose 3000 high 2000 low 3000'
+done

@@ -1,6 +1,8 @@
 // The engines against each other on whole boards, with the real switches, links and wires between the tiles.
 // Each runs the same random program and is stopped at the same random cycles. They must give the same tiles
-// at each stop, and the same notices, pin changes and traffic in between.
+// at each stop, and the same notices, pin changes, traffic and profiles in between.
+#include <deque>
+#include <functional>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -75,8 +77,12 @@ struct History : Supervisor, SlotObserver {
   std::vector<std::tuple<unsigned, Cycle, isa::PinSet>> pin_changes;
   std::vector<std::uint64_t> tokens;  // over each link
   std::vector<std::string> warnings;
+  std::vector<std::vector<SlotCounts::Totals>> profiles;  // by tile
+  std::function<void(unsigned tile)> on_load = [](unsigned) {};
 
-  void loaded(unsigned, Tile&, Engine&, std::shared_ptr<const isa::ElfFile>, bool) override {}
+  void loaded(unsigned tile, Tile&, Engine&, std::shared_ptr<const isa::ElfFile>, bool) override {
+    on_load(tile);
+  }
   Verdict notice(unsigned tile, const Notice& notice) override {
     notices.emplace_back(tile, notice);
     return Verdict::carry_on;
@@ -85,7 +91,8 @@ struct History : Supervisor, SlotObserver {
   bool on_slot(const Tile&, const Slot&) override { return true; }
 };
 
-// Watching pins and observing slots each change the way that an engine takes, so only some runs do them.
+// Watching pins, observing slots and counting them each change the way that an engine takes, so only some
+// runs do them.
 History run(const isa::Board& board, const tests::BoardProgram& program, unsigned seed, EngineKind engine,
             bool loops_back = true) {
   const tests::FreshKernel kernel;
@@ -106,6 +113,9 @@ History run(const isa::Board& board, const tests::BoardProgram& program, unsigne
       history.pin_changes.emplace_back(tile, cycle, levels);
     });
   }
+  std::deque<tests::Profile> profiles(seed % 3 != 1 ? board.tiles.size() : 0);
+  if (!profiles.empty())
+    history.on_load = [&](unsigned tile) { simulation.system().tile(tile).count(profiles[tile]); };
 
   for (Cycle stop{0}; stop < run_length;) {
     stop += 1 + dice.below(dice.one_in(3) ? 100 : 20'000);
@@ -118,6 +128,8 @@ History run(const isa::Board& board, const tests::BoardProgram& program, unsigne
   }
   for (const auto& link : simulation.traffic())
     history.tokens.push_back(link.data_tokens + link.control_tokens);
+  for (unsigned tile = 0; tile < profiles.size(); ++tile)
+    history.profiles.push_back(profiles[tile].finish(simulation.tile(tile)));
   return history;
 }
 
@@ -143,6 +155,8 @@ TEST_CASE("the engines cannot be told apart on a board with links, wired ports a
     REQUIRE((got.notices == want.notices));
     REQUIRE((got.pin_changes == want.pin_changes));
     REQUIRE(got.tokens == want.tokens);
+    for (std::size_t tile = 0; tile < want.profiles.size(); ++tile)
+      tests::require_same_counts(got.profiles[tile], want.profiles[tile]);
     REQUIRE(got.warnings == want.warnings);
 
     // Engines agree all too easily on a program that has crashed or hung.

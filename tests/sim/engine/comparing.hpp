@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/core/tile.hpp"
+#include "sim/engine/counts/slot_counts.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace tests {
@@ -34,6 +35,33 @@ inline void require_same_state(const sim::Tile& got, const sim::Tile& want) {
   CHECK((got.channels == want.channels));
   CHECK((got.ports == want.ports));
   FAIL("the tiles differ");
+}
+
+// Counts for a profile, in which one jump in three is taken for a tail call.
+struct Profile : sim::SlotCounts {
+  Profile() : SlotCounts([](sim::Address, sim::Address to) { return raw(to) % 3 == 0; }) {}
+
+  // By thread. The tile must be synchronised, and is not run again.
+  std::vector<Totals> finish(const sim::Tile& tile) {
+    std::vector<Totals> all;
+    for (const sim::Thread& t : tile.threads) {
+      end_thread(t.number, t.pc, tile.now);
+      all.push_back(totals(t.number));
+    }
+    return all;
+  }
+};
+
+inline void require_same_counts(const std::vector<Profile::Totals>& got,
+                                const std::vector<Profile::Totals>& want) {
+  if (got == want) return;
+  for (unsigned n = 0; n < sim::max_threads; ++n) {
+    INFO("thread " << n);
+    CHECK((got[n].runs == want[n].runs));
+    CHECK((got[n].cycles == want[n].cycles));
+    CHECK((got[n].calls == want[n].calls));
+  }
+  FAIL("the profiles differ");
 }
 
 // Runs the engine to `until`, keeping its notices and dropping its pin changes.

@@ -1,8 +1,9 @@
 // The fast engine against the reference engine, on one tile. Both run the same random program and are cut at
-// the same random cycles; they must post the same notices, and be in the same state whenever they are
-// compared. board_test.cpp does the same for several tiles.
+// the same random cycles; they must post the same notices, be in the same state whenever they are
+// compared, and give the same profile. board_test.cpp does the same for several tiles.
 #include <map>
 #include <random>
+#include <span>
 
 #include "isa/board/board.hpp"
 #include "sim/core/cache_misses.hpp"
@@ -26,6 +27,7 @@ class Machine {
   Machine(Tile start, EngineKind kind) : tile(std::move(start)), engine(make_engine(kind, tile)) {}
 
   Tile tile;
+  tests::Profile profile;
   std::unique_ptr<Engine> engine;
   std::vector<Notice> notices;
   std::vector<PinChange> pin_changes;
@@ -77,7 +79,10 @@ void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads,
   std::array machines{std::make_unique<Machine>(start, EngineKind::reference),
                       std::make_unique<Machine>(start, EngineKind::interpreter),
                       std::make_unique<Machine>(start, EngineKind::fast)};
-  const Machine& reference = *machines[0];
+  Machine& reference = *machines[0];
+  if ((seed / 2 + threads) % 2 == 0) {
+    for (const auto& machine : machines) machine->engine->count(machine->profile);
+  }
 
   std::mt19937 random(seed);
   for (Cycle cut{0}; cut < run_length;) {
@@ -102,7 +107,9 @@ void compare_engines(const isa::Chip& chip, unsigned seed, unsigned threads,
       if (compares) require_same_state(machine->tile, reference.tile);
     }
   }
-  for (const auto& machine : machines) {
+  const auto counts = reference.profile.finish(reference.tile);
+  for (const auto& machine : std::span(machines).subspan(1)) {
+    tests::require_same_counts(machine->profile.finish(machine->tile), counts);
     REQUIRE((machine->notices == reference.notices));
     REQUIRE((machine->pin_changes == reference.pin_changes));
   }
@@ -185,10 +192,12 @@ TEST_CASE("a steady state ends in the cycle in which something disturbs it") {
   const Tile start = tests::stream_program(surprise, GENERATE(300, 301, 777));
   Machine reference(start, EngineKind::reference), fast(start, EngineKind::fast);
   for (Machine* machine : {&reference, &fast}) {
+    machine->engine->count(machine->profile);
     machine->run(run_length);
     machine->engine->synchronise();
   }
   require_same_state(fast.tile, reference.tile);
+  tests::require_same_counts(fast.profile.finish(fast.tile), reference.profile.finish(reference.tile));
   REQUIRE((fast.notices == reference.notices));
 }
 

@@ -1,14 +1,12 @@
 // Sprints against the reference engine. A follower must learn the same of each noted instruction from its
-// mark as it would from its slot, in the same order, whichever marks it declines. And each slot is counted
-// once.
+// mark as it would from its slot, in the same order, whichever marks it declines. A profile that is taken
+// meanwhile must be the same too.
 #include "sim/core/follower.hpp"
 
-#include <map>
 #include <random>
 
 #include "isa/board/board.hpp"
 #include "isa/xcore/table.hpp"
-#include "sim/core/slot_counts.hpp"
 #include "sim/engine/engine.hpp"
 #include "tests/sim/engine/comparing.hpp"
 #include "tests/sim/engine/polling_program.hpp"
@@ -31,8 +29,9 @@ struct Sighting {
 
 class Diary : public SlotObserver, Follower {
  public:
-  Diary(Tile start, EngineKind kind) : tile(std::move(start)), engine_(make_engine(kind, tile)) {
+  Diary(Tile start, EngineKind kind, bool counts) : tile(std::move(start)), engine_(make_engine(kind, tile)) {
     engine_->observe(this);
+    if (counts) engine_->count(profile_);
   }
 
   Tile tile;
@@ -42,19 +41,12 @@ class Diary : public SlotObserver, Follower {
   std::uint64_t marks_taken = 0;
 
   void run(Cycle until) { tests::run_to(until, *engine_, tile, notices); }
-
-  // By thread, pc, and whether it was a fetch no-op.
-  using Slots = std::map<std::tuple<unsigned, Address, bool>, std::uint64_t>;
-  Slots all_slots() const {
-    Slots all = seen_;
-    counts_.for_each([&](unsigned thread, unsigned, const SlotCounts::Counted& slot, std::uint64_t times) {
-      all[{thread, slot.pc, slot.size == 0}] += times;
-    });
-    return all;
+  std::vector<SlotCounts::Totals> finish_profile() {
+    engine_->synchronise();
+    return profile_.finish(tile);
   }
 
  private:
-  SlotCounts* counts() override { return &counts_; }
   Follower* follower() override { return this; }
   bool wants_registers() const override { return true; }
 
@@ -68,7 +60,6 @@ class Diary : public SlotObserver, Follower {
   bool on_slot(const Tile&, const Slot& slot) override {
     const Thread& t = tile.threads[slot.thread];
     ++slots[slot.thread];
-    ++seen_[{slot.thread, slot.pc, slot.kind == Slot::Kind::fetch_no_op}];
     fetch_no_ops[slot.thread] += slot.kind == Slot::Kind::fetch_no_op;
     if (const Word note = note_for(slot); note != 0 && slot.kind == Slot::Kind::instruction) {
       sightings.push_back({slot.thread,
@@ -101,8 +92,7 @@ class Diary : public SlotObserver, Follower {
     fetch_no_ops[stride.thread] += no_ops;
   }
 
-  Slots seen_;
-  SlotCounts counts_;
+  tests::Profile profile_;
   std::unique_ptr<Engine> engine_;
   std::mt19937 random_;
 };
@@ -118,7 +108,8 @@ TEST_CASE("a follower learns from marks just what it would from slots") {
     const unsigned threads = seed % 2 == 0 ? 1 : 1 + seed / 2 % max_threads;
     Tile start = (seed % 7 == 6 ? tests::polling_program : tests::random_program)(chip, seed, threads);
     start.memory.set_tags_returns(true);
-    Diary reference(start, EngineKind::reference), fast(start, kind);
+    const bool counts = seed % 3 == 0;
+    Diary reference(start, EngineKind::reference, counts), fast(start, kind, counts);
     for (Cycle cut{0}; cut < Cycle{100'000};) {
       cut += 9973;
       const Address breakpoint = reference.tile.threads[0].pc;
@@ -132,7 +123,7 @@ TEST_CASE("a follower learns from marks just what it would from slots") {
     REQUIRE((fast.notices == reference.notices));
     REQUIRE(fast.slots == reference.slots);
     REQUIRE(fast.fetch_no_ops == reference.fetch_no_ops);
-    REQUIRE((fast.all_slots() == reference.all_slots()));
+    tests::require_same_counts(fast.finish_profile(), reference.finish_profile());
     marks += fast.marks_taken;
   }
   CHECK(marks > 10'000);

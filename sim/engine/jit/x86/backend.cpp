@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "sim/core/slot_counts.hpp"
 #include "sim/engine/jit/x86/instructions.hpp"
 
 namespace sim {
@@ -85,9 +84,11 @@ class RegionWriter {
   void write_block(const Block& block, std::optional<CodeLocation> laid_out_next) {
     const int price = charge(block.cost);
     as_.bind(labels_.at(block.entry()));
+    const Word number = block.steps.front().number;
+    if (number != 0) begin_note();
     as_.sub(counter, price);
     as_.js(exit_to(block.entry(), price));
-    if (const Word number = block.steps.front().number) count(SlotCounts::entered_at(number));
+    if (number != 0) count(RunCounts::entered_block, number);
     for (const Block::Step& step : block.steps) {
       if (const auto give_up = translate(as_, chip_, step, watching_)) {
         exits_.push_back({*give_up, step.location, price - charge(step.before), step.number});
@@ -102,20 +103,25 @@ class RegionWriter {
     if (onward && onward != laid_out_next) as_.jmp(label_of(*onward));
   }
 
-  // As `UndoLog::count`.
-  void count(Word index) {
-    as_.mov(rax, qword_ptr_abs(reinterpret_cast<std::uintptr_t>(watching_.counters)));
-    as_.inc(qword_ptr(rax, static_cast<int>(sizeof(std::uint64_t) * index)));
-    as_.mov(dword_ptr(log_end, offsetof(UndoLog::Entry, word)), UndoLog::Entry::count | index);
+  // Together these do as `RunCounts::enter_block` or `stop_block`. The first alone has no effect.
+  void begin_note() { as_.mov(dword_ptr(log_end, offsetof(UndoLog::Entry, old)), counter); }
+  void count(RunCounts::Step step, Word number) {
+    as_.mov(rax, qword_ptr_abs(reinterpret_cast<std::uintptr_t>(&watching_.counts->counters)));
+    as_.emit(step == RunCounts::entered_block ? Inst::kIdInc : Inst::kIdDec,
+             qword_ptr(rax, static_cast<int>(sizeof(std::uint64_t) * number)));
+    as_.mov(dword_ptr(log_end, offsetof(UndoLog::Entry, word)), step | number);
     as_.add(log_end, sizeof(UndoLog::Entry));
   }
 
   void write_exit(const Exit& exit) {
     const Word known = exit.refund ? 0 : map_.offsets[raw(exit.location)];
     as_.bind(exit.label);
-    if (exit.number != 0) count(SlotCounts::stopped_before(exit.number));
-    if (known == 0) as_.mov(eax, raw(exit.location));
     if (exit.refund) as_.add(counter, *exit.refund);
+    if (exit.number != 0) {
+      begin_note();
+      count(RunCounts::stopped_block, exit.number);
+    }
+    if (known == 0) as_.mov(eax, raw(exit.location));
     if (exit.refund || known != 0) {
       as_.jmp(asmjit::Imm(map_.base + known));
     } else {

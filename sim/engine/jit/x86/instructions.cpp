@@ -51,7 +51,8 @@ class Translator : Writer {
     translate(step_.instruction);
     if (first_goes_last) translate(*step_.beside);
     release_result();
-    if (step_.note != 0 && !has_jumped_) leave_mark(destination());
+    if (step_.lists_jump && !has_jumped_) list_jump(destination(Address{}));
+    if (step_.note != 0 && !has_jumped_) leave_mark(destination(step_.next));
     return give_up_;
   }
 
@@ -343,12 +344,13 @@ class Translator : Writer {
   void jump(unsigned shift, bool dual) {
     release_result();
     has_jumped_ = true;
-    if (step_.note != 0) {
+    if (step_.note != 0 || step_.lists_jump) {
       const bool counts_bytes = shift != CodeLocations(chip_).shift();
       as_.movd(xmm0, eax);
       as_.lea(eax, ptr(0, rax, counts_bytes ? 0 : 1).cloneAdjusted(displacement(ram_base())));
       if (counts_bytes) as_.and_(eax, ~1);
-      leave_mark(eax);
+      if (step_.lists_jump) list_jump(eax);
+      if (step_.note != 0) leave_mark(eax);
       as_.movd(eax, xmm0);
     }
     as_.shl(eax, shift);
@@ -360,13 +362,26 @@ class Translator : Writer {
 
   // Of an instruction that has no `jump`. A conditional branch has set the flags, and nothing changes them
   // between here and the end of the block.
-  Operand destination() {
+  Operand destination(Address if_not_taken) {
     const isa::Op op = step_.instruction.op;
     if (isa::row(op).flow != isa::Flow::branch) return immediate(raw(step_.target));
-    as_.mov(eax, raw(step_.next));
+    as_.mov(eax, raw(if_not_taken));
     as_.mov(ecx, raw(step_.target));
     op == isa::Op::bt ? as_.cmovnz(eax, ecx) : as_.cmovz(eax, ecx);
     return eax;
+  }
+
+  // Leaves the target in eax, and the flags alone.
+  void list_jump(const Operand& target) {
+    const Mem end = qword_ptr_abs(reinterpret_cast<std::uintptr_t>(&watching_.counts->jumps_end));
+    const Address pc = CodeLocations(chip_).pc(step_.location);
+    move(ecx, target);
+    as_.mov(rax, end);
+    as_.mov(dword_ptr(rax, offsetof(Sums::Key, address)), RunCounts::jump_source(pc, step_.instruction.op));
+    as_.mov(dword_ptr(rax, offsetof(Sums::Key, detail)), ecx);
+    as_.lea(rax, ptr(rax, sizeof(Sums::Key)));
+    as_.mov(end, rax);
+    as_.mov(eax, ecx);
   }
 
   // Once the instruction has had its effect.
