@@ -29,8 +29,8 @@ bool ends_in_numbered(std::string_view symbol, std::string_view word) {
 bool is_xc_plumbing(std::string_view symbol) {
   return std::ranges::any_of(
       std::array{"__xc_call", "__xc_resume", "__xc_answer", "__xc_notify", "__xc_begin_task",
-                 "__xc_start_task", "__xc_block", "__xc_yield", "__xc_idle", "__xc_run_group", "__xc_wait",
-                 "__xc_event", "__xc_enabled", "__xc_offer_calls"},
+                 "__xc_start_task", "__xc_block", "__xc_await", "__xc_yield", "__xc_idle", "__xc_run_group",
+                 "__xc_wait", "__xc_event", "__xc_enabled", "__xc_offer_calls"},
       [&](const char* start) { return symbol.starts_with(start); });
 }
 

@@ -121,7 +121,7 @@ static inline unsigned await_word(Resource end, const Call* call) {
 
 static inline void let_others_run(const Call* call, Resource end) {
   const Connection* connection = call->connection;
-  if (connection->client_home == this_thread()) __xc_block(connection->client_task, &call->method, end);
+  if (connection->client_home == this_thread()) __xc_await(connection->client_task, call, end);
 }
 
 static inline void send_call(Resource end, Resource server, unsigned word) {
@@ -162,16 +162,16 @@ __attribute__((noinline)) static void __xc_call_other_tile(Connection* connectio
 }
 
 // A task that does not take the call at once finds it when it next reaches its select.
-static void __xc_call_task(Connection* connection, Call* call) {
+__attribute__((noinline)) static void __xc_call_task(Connection* connection, Call* call) {
   Task* const task = connection->server_task;
   const Resource task_lock = task->lock;
   call->caller = 0;
   lock(task_lock);
   hold(connection, call);
-  if (task->state <= state_idle) __xc_offer_calls(task);
+  if (can_take_calls(task)) __xc_offer_calls(task);
   if (call->method == answered) return unlock(task_lock);
   if (!task_lock && connection->client_home == this_thread())
-    return __xc_block(connection->client_task, &call->method, 0);
+    return __xc_block(connection->client_task, &call->method);
   const Resource end = call->caller = new_channel_end();
   unlock(task_lock);
   let_others_run(call, end);
@@ -179,22 +179,25 @@ static void __xc_call_task(Connection* connection, Call* call) {
   release(end);
 }
 
-__attribute__((noinline)) static void __xc_call_otherwise(Connection* connection, Call* call, unsigned words,
-                                                          unsigned result_words) {
-  call->connection = connection;
-  const unsigned home = connection->server_home;
-  if (home == on_any_thread || home == this_thread()) return __xc_call_task(connection, call);
-  if (connection->is_remote) return __xc_call_other_tile(connection, call, words, result_words);
+__attribute__((noinline)) static void __xc_call_from_task(Connection* connection, Call* call) {
   const Resource end = call->caller = new_channel_end();
   send_call(end, connection->server, (unsigned)call);
-  let_others_run(call, end);
+  __xc_await(connection->client_task, call, end);
   await_end(end, call);
   release(end);
 }
 
+// The ways that are not plain are functions of their own, so that this one saves no registers.
 void __xc_call(Connection* connection, Call* call, unsigned words, unsigned result_words) {
-  const Resource server = connection->plain;
-  if (!server) return __xc_call_otherwise(connection, call, words, result_words);
+  Resource server = connection->plain;
+  if (__builtin_expect(!server, 0)) {
+    call->connection = connection;
+    if (connection->is_remote) return __xc_call_other_tile(connection, call, words, result_words);
+    const unsigned here = this_thread(), home = connection->server_home;
+    if (home == here || home == on_any_thread) return __xc_call_task(connection, call);
+    if (connection->client_home == here) return __xc_call_from_task(connection, call);
+    server = connection->server;
+  }
   const Resource end = new_channel_end();
   aim(end, server);
   send(end, (unsigned)call);

@@ -88,12 +88,27 @@ void __xc_offer_default(const Task* task, int number) {
   needs_loop(group);
 }
 
+// It is what the compiler makes of a select with one case.
+void __xc_await(Task* task, const Call* call, Resource end) {
+  Group* const group = task->root;
+  task->awaited_word = &call->method;
+  if (group->leader == task) {
+    __asm__ volatile("clre");
+    group->has_alarm = task->first_number = 0;
+  } else {
+    __xc_idle(task);
+  }
+  do {
+    enable(group, end, task->first_number);
+  } while (__xc_enabled(task, task->first_number + 1) == request_enable);
+  task->awaited_word = 0;
+}
+
 // The loop
 
 static void run_ready_tasks(Group* group) {
   for (Task* task = group->tasks; task;) {
-    const int is_ready = task->state == state_fresh ||
-                         (task->state == state_blocked && !task->awaited_channel && !*task->awaited_word);
+    const int is_ready = task->state == state_fresh || (task->state == state_blocked && !*task->awaited_word);
     if (is_ready) __xc_resume(task, request_call);
     task = is_ready ? group->tasks : task->next;
   }
@@ -119,9 +134,6 @@ __attribute__((always_inline)) static inline Task* enable_all(Group* group) {
         *(last ? &last->next_listener : &first) = task;
         last = task;
       }
-    } else if (task->state == state_blocked && task->awaited_channel) {
-      enable(group, task->awaited_channel, number++);
-      needs_loop(group);
     }
     task->end_number = number;
   }
@@ -168,7 +180,7 @@ void __xc_run_group(Group* group) {
 }
 
 void __xc_join_group(Group* group) {
-  __xc_block(group->parent, &group->unfinished, 0);
+  __xc_block(group->parent, &group->unfinished);
   for (Task** link = &root_of(group)->tasks; *link;) {
     if ((*link)->group == group) {
       *link = (*link)->next;

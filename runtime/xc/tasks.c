@@ -19,7 +19,7 @@ void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
   task->has_times = 0;
   task->state = state_fresh;
   task->lock = 0;
-  task->variables = 0;
+  task->variables = task->awaited_word = 0;
   task->held = 0;
   task->may_block = 0;
   task->is_distributed = is_distributed;
@@ -44,7 +44,7 @@ void __xc_end_task(Task* task) {
 
 // A distributed task lasts only as long as its clients. It returns from its select, to free what it holds.
 void __xc_delete_task(Task* task) {
-  if (task->state == state_idle) __xc_resume(task, request_stop);
+  if (task->state == state_idle && can_take_calls(task)) __xc_resume(task, request_stop);
   if (task->lock) release(task->lock);
   XSIM_STACK_RETIRE(task->stack);
 }
@@ -98,9 +98,9 @@ void __xc_keep_clients(Connection** ends, unsigned count, const Task* task) {
   }
 }
 
-void __xc_block(Task* task, const unsigned* word, Resource channel) {
+void __xc_block(Task* task, const unsigned* word) {
   task->state = state_blocked;
   task->awaited_word = word;
-  task->awaited_channel = channel;
   __xc_yield(task, 0);
+  task->awaited_word = 0;
 }

@@ -27,6 +27,8 @@ static inline unsigned this_thread(void) { return __builtin_getid() + 1; }
 // Each hands the processor to the other's caller, which gets the value. They are in coroutines.S.
 int __xc_resume(Task* task, int request);
 int __xc_yield(Task* task, int value);
+int __xc_idle(Task* task);
+int __xc_enabled(Task* task, int end_number);
 
 // Has an idle task look at the calls that it holds.
 void __xc_offer_calls(Task* task);
@@ -40,8 +42,14 @@ static inline void stir(Group* root) {
   root->leader = 0;
 }
 
-// Lets the other tasks of the group run until what the task awaits has happened.
-void __xc_block(Task* task, const unsigned* word, Resource channel);
+// Let the other tasks of the group run, until the word is 0 or until the call has a token on that channel
+// end.
+void __xc_block(Task* task, const unsigned* word);
+void __xc_await(Task* task, const Call* call, Resource end);
+
+static inline int can_take_calls(const Task* task) {
+  return task->state <= state_idle && !task->awaited_word;
+}
 
 static inline void lock(Resource id) {
   if (id) __asm__ volatile("in r11, res[%0]" : : "r"(id) : "r11", "memory");

@@ -46,7 +46,6 @@ std::string describe_group(const Memory& memory, Word group) {
   std::vector<std::string> waits;
   Word task = field(memory, group, group_tasks);
   for (unsigned count = 0; task != 0 && count < most_tasks; ++count, task = field(memory, task, task_next)) {
-    if (field(memory, task, task_state) != state_blocked) continue;
     if (const auto call = describe_call(memory, field(memory, task, task_awaited_word)))
       waits.push_back("for " + *call);
   }
