@@ -60,9 +60,10 @@ std::string preprocessed_xc(const Job& job, const Input& source) {
 }
 
 std::string xc_to_draft(const Job& job, const Input& source, const std::string& preprocessed,
-                        const std::set<std::string>& versions) {
+                        const xc::Callers& callers) {
   xc::Options options = front_end_options(job);
-  options.versions = versions;
+  options.callers = callers;
+  options.explains_versions = job.options.verbose;
   const xc::Translation translation = xc::translate(preprocessed, options);
   fmt::print(stderr, "{}", translation.messages);
   if (!translation.ok) throw Reported();

@@ -64,8 +64,7 @@ void keep_source(const Job& job, const Input& source, const std::string& preproc
   object.records.push_back(std::move(record));
 }
 
-void compile_again(const Job& link, const std::string& name, Object& object,
-                   const std::set<std::string>& versions) {
+void compile_again(const Job& link, const std::string& name, Object& object, const xc::Callers& callers) {
   const auto record = std::ranges::find(object.records, directive, &Record::directive);
   if (record == object.records.end()) return;
   Arguments kept;
@@ -88,7 +87,7 @@ void compile_again(const Job& link, const std::string& name, Object& object,
   options.target = object.generation == link.chip().generation ? link.board_file
                                                                : names_of(object.generation).default_target;
   const Input source{without_extension(kept[1]) + ".versions.xc", Language::xc};
-  Object made = xc_to_object(Job(std::move(options)), source, kept[2], versions);
+  Object made = xc_to_object(Job(std::move(options)), source, kept[2], callers);
   made.records.push_back(std::move(*record));
   object = std::move(made);
 }

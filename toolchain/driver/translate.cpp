@@ -117,9 +117,9 @@ Object to_object(const Job& job, const Input& source) {
 }
 
 Object xc_to_object(const Job& job, const Input& source, const std::string& preprocessed,
-                    const std::set<std::string>& versions) {
+                    const xc::Callers& callers) {
   Object object =
-      assembled(job, source, finished(job, source, xc_to_draft(job, source, preprocessed, versions)));
+      assembled(job, source, finished(job, source, xc_to_draft(job, source, preprocessed, callers)));
   if (job.options.keeps_source && offers_versions(object)) keep_source(job, source, preprocessed, object);
   return object;
 }

@@ -20,6 +20,13 @@ namespace {
 // Only functions of several files that call each other with ever new constants need more.
 constexpr int max_compilations_of_a_file = 16;
 
+template <typename T>
+T take_first(std::deque<T>& queue) {
+  const T first = queue.front();
+  queue.pop_front();
+  return first;
+}
+
 class VersionMaker {
  public:
   VersionMaker(const Job& job, std::vector<mapper::Input>& inputs) : job_(job) {
@@ -36,16 +43,9 @@ class VersionMaker {
   void run() {
     if (!any_offers_versions()) return;
     for (File& file : files_) note_definitions(file);
-    while (!unread_.empty() || !outdated_.empty()) {
-      File& file = *(unread_.empty() ? outdated_ : unread_).front();
-      if (unread_.empty()) {
-        outdated_.pop_front();
-        compile(file);
-      } else {
-        unread_.pop_front();
-      }
-      follow_references(file);
-    }
+    do {
+      while (!unread_.empty()) follow_references(*take_first(unread_));
+    } while (compile_one());
   }
 
  private:
@@ -53,7 +53,7 @@ class VersionMaker {
   struct File {
     std::string name;
     Object& object;
-    std::set<std::string> wanted;  // by other files
+    xc::Callers callers;
     int compilations = 0;
   };
 
@@ -102,13 +102,15 @@ class VersionMaker {
   }
 
   void follow_references(const File& file) {
+    note_arguments(file.object, largest_);
     for (const Symbol& symbol : file.object.symbols) {
       if (symbol.definition == Symbol::Definition::none) definer_of(symbol.name);
     }
     for (const std::string& version : versions_called(file.object)) {
       const std::string function(isa::xc_general_symbol(version));
       File* definer = definer_of(function);
-      if (!definer || !offers(definer->object, function) || !definer->wanted.insert(version).second) continue;
+      if (!definer || !offers(definer->object, function) || !definer->callers.versions.insert(version).second)
+        continue;
       if (std::ranges::count(outdated_, definer) == 0 && definer->compilations < max_compilations_of_a_file)
         outdated_.push_back(definer);
     }
@@ -119,17 +121,29 @@ class VersionMaker {
     return std::ranges::any_of(object.symbols, [&](const Symbol& symbol) { return symbol.name == offer; });
   }
 
-  void compile(File& file) {
-    ++file.compilations;
-    compile_again(job_, file.name, file.object, file.wanted);
+  // A version that is new may pass a larger argument than a file has made room for.
+  bool compile_one() {
+    const auto is_too_small = [&](const File& file) {
+      return !file.callers.largest_arguments.empty() &&
+             !std::ranges::includes(arguments_for(file.object, largest_), file.callers.largest_arguments);
+    };
+    const auto small = outdated_.empty() ? std::ranges::find_if(files_, is_too_small) : files_.end();
+    if (outdated_.empty() && small == files_.end()) return false;
+    File& file = outdated_.empty() ? *small : *take_first(outdated_);
+    file.callers.largest_arguments = arguments_for(file.object, largest_);
+    if (++file.compilations >= max_compilations_of_a_file) file.callers.largest_arguments.clear();
+    compile_again(job_, file.name, file.object, file.callers);
+    unread_.push_back(&file);
+    return true;
   }
 
   const Job& job_;
   std::deque<File> files_;
   std::deque<Library> libraries_;
   std::unordered_map<std::string, File*> definers_;  // among the objects that are named
-  std::deque<File*> unread_;                         // whose references have not been followed
-  std::deque<File*> outdated_;                       // that lack a version which is wanted
+  LargestArguments largest_;
+  std::deque<File*> unread_;    // whose references have not been followed
+  std::deque<File*> outdated_;  // that lack a version which is wanted
 };
 
 }  // namespace

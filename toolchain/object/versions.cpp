@@ -44,6 +44,34 @@ bool offers_versions(const Object& object) {
       object.symbols, [](const Symbol& symbol) { return symbol.name.ends_with(isa::xc_versions_suffix); });
 }
 
+void note_arguments(const Object& object, LargestArguments& largest) {
+  constexpr std::string_view suffix = ".all";
+  for (const Record& record : object.records) {
+    if (record.directive != "add_to_set" || record.arguments.size() < 2) continue;
+    const auto* set = std::get_if<Expression>(&record.arguments[0]);
+    const auto* value = std::get_if<Expression>(&record.arguments[1]);
+    if (!set || !value || !set->as_symbol()) continue;
+    const std::string& name = object.symbols[*set->as_symbol()].name;
+    if (!name.ends_with(suffix)) continue;
+    std::optional<std::int64_t>& most =
+        largest.try_emplace(name.substr(0, name.size() - suffix.size()), 0).first->second;
+    const std::optional<std::int64_t> number = value->as_number();
+    most = most && number ? std::max(most, number) : std::nullopt;
+  }
+}
+
+std::map<std::string, std::int64_t> arguments_for(const Object& object, const LargestArguments& largest) {
+  std::map<std::string, std::int64_t> known;
+  for (const Symbol& symbol : object.symbols) {
+    if (symbol.definition != Symbol::Definition::expression ||
+        symbol.name.find(".argument") == std::string::npos)
+      continue;
+    const auto found = largest.find(symbol.name);
+    if (const auto most = found == largest.end() ? 0 : found->second) known[symbol.name] = *most;
+  }
+  return known;
+}
+
 void fall_back_to_general_forms(Object& object, const std::set<std::string>& defined) {
   const std::set<std::string> called = listed(object, "calls_version");
   if (called.empty()) return;

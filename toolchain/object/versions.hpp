@@ -5,6 +5,9 @@
 //   defines `ring`, of which xcc can make versions
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -18,6 +21,16 @@ std::set<std::string> versions_called(const Object& object);
 std::set<std::string> versions_defined(const Object& object);
 
 bool offers_versions(const Object& object);
+
+// The largest value that calls pass for each `static const` parameter, by symbols such as f.argument0; see
+// xc/desugar/static_arrays.cpp. It is empty if only the mapper can work it out.
+using LargestArguments = std::map<std::string, std::optional<std::int64_t>>;
+
+// Takes in the object's calls.
+void note_arguments(const Object& object, LargestArguments& largest);
+
+// Those that the object makes room by, if they are known.
+std::map<std::string, std::int64_t> arguments_for(const Object& object, const LargestArguments& largest);
 
 // Sends the calls of any version that is not among those defined to the function's general form.
 void fall_back_to_general_forms(Object& object, const std::set<std::string>& defined);

@@ -58,6 +58,7 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
     diagnostics.error({*news, "calls that pass on 'static const' parameters are nested too deeply"});
   }
   Translation translation{diagnostics.errors() == 0, std::move(c), {}, diagnostics.text()};
+  if (options.explains_versions) translation.messages += demands.explanations();
   for (const Variable& variable : unit.variables) {
     const std::string_view name = variable.name->text;
     const bool is_plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz012") == std::string_view::npos;
@@ -69,7 +70,7 @@ std::optional<Translation> attempt(std::string_view preprocessed, const Options&
 }  // namespace
 
 Translation translate(std::string_view preprocessed, const Options& options) {
-  for (grammar::Demands demands(options.versions);;) {
+  for (grammar::Demands demands(options.callers.versions);;) {
     if (auto result = attempt(preprocessed, options, demands)) return *std::move(result);
   }
 }

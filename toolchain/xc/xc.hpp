@@ -9,12 +9,20 @@
 // found in the XC, which is why no message ever speaks of the generated C.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace toolchain::xc {
+
+// What only the link can know; see syntax/versions.hpp and desugar/static_arrays.cpp.
+struct Callers {
+  std::set<std::string> versions;                         // the symbols of those that other files call
+  std::map<std::string, std::int64_t> largest_arguments;  // by symbols such as f.argument0
+};
 
 struct Options {
   bool optimize = false;
@@ -23,7 +31,8 @@ struct Options {
   bool warnings_are_errors = false;
   unsigned stack_alignment = 4;  // in bytes
   bool has_gettime = false;
-  std::set<std::string> versions;  // the symbols of those that other files call; see syntax/versions.hpp
+  Callers callers;
+  bool explains_versions = false;  // says why any that a call asks for is not made
 };
 
 struct Translation {

@@ -128,3 +128,48 @@ for object in uart.o closed.o; do
   fails xcc -x xc - -x none "$object" <<<$'#include "uart.h"\nint main(void) { int a[2], b[2]; par { element(a, 0); element(b, 1); } }'
   has err "'calls' is written in one thread"
 done
+
+# A case's own n hides the task's. The largest array that any file asks a case for is then known, and needs no frame.
+cat >sum.h <<'EOF'
+interface sum_if { int add(char a[n], static const int n); };
+void sum(server interface sum_if i[n], static const int n);
+int many(client interface sum_if i, static const int n);
+EOF
+cat >sum.xc <<'EOF'
+#include "sum.h"
+void sum(server interface sum_if i[n], static const int n) {
+  if (n > 1) { int spare[n - 2]; }
+  for (int turn = 0; turn < 2; turn++) select {
+    case i[int k].add(char a[n], static const int n) -> int total:
+      int copy[2 * n] = {0};
+      copy[n] = a[n - 1];
+      total = copy[n] + copy[2 * n - 1] + sizeof copy;
+      break;
+  }
+}
+EOF
+cat >many.xc <<'EOF'
+#include "sum.h"
+int many(client interface sum_if i, static const int n) { char a[2][n]; a[1][n - 1] = 3; return i.add(a[1], n); }
+EOF
+cat >adder.xc <<'EOF'
+#include <print.h>
+#include "sum.h"
+int main(void) {
+  interface sum_if i[COUNT];
+  char a[2] = {1, 2};
+  par { sum(i, COUNT); printintln(i[0].add(a, 2) * 1000 + many(i[0], 50)); }
+  return 0;
+}
+EOF
+xcc -O2 -DCOUNT=2 adder.xc sum.xc many.xc
+same "$(xsim a.xe)" 18403
+xobjdump -t a.xe >symbols
+has symbols sum__version_2
+lacks symbols __frame
+
+# A version that would not compile is left out, and -v says why.
+xcc -v -DCOUNT=1 adder.xc sum.xc many.xc 2>err
+has err 'sum__version_1 is not made'
+has err 'sum.xc:3:25: error: the length of an array cannot be negative'
+same "$(xsim a.xe)" 18403

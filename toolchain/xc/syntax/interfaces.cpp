@@ -265,6 +265,22 @@ const Expr* each_end(Parser& p, const Expr* array, Select::Case& option) {
 
 bool starts_interface_case(const Parser& p) { return find_dot(p) != nullptr; }
 
+// In `case i.f(char a[n], int n)` the length is the case's own n, even if a constant of that name is in
+// scope.
+static const Type* case_parameters(Parser& p, const Type* result) {
+  p.scopes.emplace_back();
+  const Token& open = p.peek();
+  for (const Token* each = &open + 1; each < &open + open.span; each += each->span + 1) {
+    const Symbol* outer =
+        each->is_identifier() && (each[1].is(",") || each[1].is(")")) ? p.find(each->text) : nullptr;
+    if (outer && !std::holds_alternative<const Type*>(*outer))
+      p.bind(*each, &new_variable(p, *each, p.types.unsigned_int, Variable::Storage::parameter));
+  }
+  const Type* type = function_suffix(p, result);
+  p.scopes.pop_back();
+  return type;
+}
+
 // interface-case = case-end "." name function-suffix case-results?
 void interface_case(Parser& p, Select::Case& option) {
   const Expr* end = case_end(p, option);
@@ -275,7 +291,7 @@ void interface_case(Parser& p, Select::Case& option) {
   if (!method) no_such_method(interface, name);
   p.check.end_for(*method, name, *end, true);
 
-  const std::vector<Parameter>& given = function_suffix(p, p.types.none)->signature()->parameters;
+  const std::vector<Parameter>& given = case_parameters(p, p.types.none)->signature()->parameters;
   const std::vector<Parameter>& declared = method->type->signature()->parameters;
   if (given.size() != declared.size()) {
     throw Fault{name.place(),

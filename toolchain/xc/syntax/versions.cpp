@@ -105,12 +105,13 @@ void define(Parser& p, Function& function, const Declarator& d, const std::vecto
     if (!is_sound || (!is_choice && p.diagnostics.errors() != errors)) break;
     p.diagnostics.silence_warnings |= is_choice || version != all.front().version;
     p.position = body;
+    const std::size_t written = p.diagnostics.text().size();
     const int before = p.diagnostics.errors();
     function_definition(p, *version, declarator, fixed);
     if (p.diagnostics.errors() == before) continue;
     if (is_choice) {
       // The fault may be in code that never runs with these values, as in `if (n < 4) four[n] = 0;`.
-      versions.declined.insert(version->version);
+      versions.declined[version->version] = p.diagnostics.text().substr(written);
       p.demands.news = d.name->place();
     } else {
       std::string values;
@@ -211,6 +212,18 @@ Demands::Demands(const std::set<std::string>& exported) {
     functions[std::string(name)].called.insert(version);
     functions[std::string(name)].exported.insert(version);
   }
+}
+
+std::string Demands::explanations() const {
+  std::string text;
+  for (const auto& [name, versions] : functions) {
+    if (versions.is_single && versions.needed.empty())
+      text += fmt::format("note: '{}' has no versions, as it must not be copied\n", name);
+    for (const auto& [version, errors] : versions.declined)
+      text += fmt::format("note: {}{}{} is not made, as it would not compile\n{}", name, isa::xc_version_mark,
+                          version, errors);
+  }
+  return text;
 }
 
 void demand_versions(Parser& p, const Function& function) {

@@ -34,13 +34,16 @@ struct Demands {
     std::set<std::size_t> rows;    // those of them that give the length of a row in another parameter
     std::set<std::size_t> indices_in_pars;  // the parameters that choose an element inside a par
     std::set<std::string> called;
-    std::set<std::string> exported;  // for the calls of other files
-    std::set<std::string> declined;  // they do not compile, though the general form does
-    bool is_single = false;          // a copy would not behave like the function
+    std::set<std::string> exported;               // for the calls of other files
+    std::map<std::string, std::string> declined;  // with their errors, where the general form has none
+    bool is_single = false;                       // a copy would not behave like the function
   };
 
   // Starts with the symbols of the versions that other files call.
   explicit Demands(const std::set<std::string>& exported);
+
+  // Says which versions were called for and not made, and why.
+  std::string explanations() const;
 
   std::map<std::string, Versions, std::less<>> functions;  // by the general form's name in C
   std::optional<Place> news;                               // of something that this parse has added
