@@ -211,8 +211,8 @@ class Parser {
     } else {
       // Dual-issue code is always scheduled, and arguments need no buffer.
       return starts_with_one_of(argument_, {"-fcmdline-buffer-bytes=", "-fxscope", "-foverlay"}) ||
-             is_one_of(argument_,
-                       {"-fschedule", "-fno-schedule", "-fsubword-select", "-fllvm", "-falways-inline"});
+             is_one_of(argument_, {"-fschedule", "-fno-schedule", "-fsubword-select", "-fllvm",
+                                   "-falways-inline", "-fxta-info", "-fno-xta-info"});
     }
     return true;
   }

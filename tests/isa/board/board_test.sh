@@ -11,7 +11,7 @@ static void report(void) { printint(PLATFORM_TILE_COUNT); }
 ON_TILE(LAST, report);
 EOF
 for board in XK-1:1 XK-1A:1 STARTKIT:1 XC-1A:4 XC-2:4 SLICEKIT-L2:2 SLICEKIT-L16:2 XS1-L2A-QF124:2 XS1-L16A-128-QF124-C10:2 \
-  XC-1:4 XK-XMP-64:64 XC-3:4 XDK:4 XS1-L1A-LQ64:1 XS1-L01A-LQ64-C4:1 XS1-L01A-LQ64-C5:1; do
+  SLICEKIT-A16:2 SLICEKIT-U16:2 XC-1:4 XK-XMP-64:64 XC-3:4 XDK:4 XS1-L1A-LQ64:1 XS1-L01A-LQ64-C4:1 XS1-L01A-LQ64-C5:1; do
   xcc -target="${board%:*}" -DLAST=$((${board#*:} - 1)) count.c
   same "$(xsim a.xe)" "${board#*:}"
 done

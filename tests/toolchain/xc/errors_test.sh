@@ -56,7 +56,7 @@ has err 'warning: index 2 is outside the array'
 echo 'int f(void) { int idle; }' >a.xc
 xcc -c a.xc 2>err
 same "$(<err)" ''
-xcc -c -Wall -Wno-timing -fxscope -fsubword-select a.xc 2>err
+xcc -c -Wall -Wno-timing -fxscope -fsubword-select -fno-xta-info a.xc 2>err
 has err "warning: unused variable 'idle'"
 fails xcc -c -Wall -Werror a.xc
 

@@ -112,7 +112,8 @@ int main(void) {
   return fclose(move(file));
 }
 EOF
-xcc -c -x xc - -o a.o <<<'int *kept; void f(void) { int x; kept = &x; }' 2>err
+xcc -c -x xc - -o a.o <<<'int *kept; int *alias f(void) { int x; kept = &x; return &x; }' 2>err
+has err "warning: this points at 'x'"
 has err "warning: 'kept' will still point at 'x' when that is gone"
 
 # The library's functions on blocks of memory keep to the bounds too.
@@ -128,11 +129,12 @@ blocks 'memset(p + 3, 7, n++); memcpy(a, p + 4, --n - 1); memcpy(a + 4, NULL, 0)
 # NULL is as good as null, and either is zero.
 passes <<'EOF'
 #include <time.h>
+extern "C" { int from_c(chanend c) { return isnull(c); } }
 int nulls(int &?r, chanend ?c, int (&?a)[], int *p) { return isnull(r) + (c == null) + isnull(a) + (p == NULL); }
 int main(void) {
   char zero = NULL;
   clock_t start = clock();
-  CHECK(nulls(NULL, NULL, NULL, NULL) == 4 && zero == null && (clock() - start) >= 0);
+  CHECK(nulls(NULL, NULL, NULL, NULL) == 4 && from_c(null) && zero == null && (clock() - start) >= 0);
   return 0;
 }
 EOF

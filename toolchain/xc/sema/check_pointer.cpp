@@ -104,8 +104,13 @@ void Checker::lend(const Expr& value, const Variable& pointer) {
 }
 
 void Checker::outlives_call(const Expr& value, const Type& result) {
-  if (const Variable* object = result.is_checked_pointer() ? local_behind(value) : nullptr)
-    fault(*value.at, "this points at '{}', which is gone when the function returns", object->name->text);
+  const Variable* object = result.is_checked_pointer() ? local_behind(value) : nullptr;
+  if (!object) return;
+  const std::string text =
+      fmt::format("this points at '{}', which is gone when the function returns", object->name->text);
+  // XMOS's compiler builds this, so programs hold such functions.
+  if (!result.as<Pointer>()->is_alias) fault(*value.at, "{}", text);
+  diagnostics_.warning(value.at->place(), text);
 }
 
 // The pointer may well be finished with in time, so this is no error.

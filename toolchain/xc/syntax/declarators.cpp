@@ -253,6 +253,12 @@ static Parameter parameter(Parser& p) {
     array.is_nullable = type->is_nullable;
     type = p.types.add(array);
   }
+  if (p.is_in_c && type->is_resource() && !start.file->is_system) {
+    // C has no way to say that one may be null.
+    Type nullable = *type;
+    nullable.is_nullable = true;
+    type = p.types.add(nullable);
+  }
   p.check.parameter(name ? *name : start, *type);
   return {name, type, is_static && type->is_integer()};
 }
