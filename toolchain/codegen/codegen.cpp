@@ -72,11 +72,15 @@ class Finisher {
     // An `asm` statement that changes the mode needs the assembler to follow it, which `.issue_mode` would
     // stop.
     const bool asm_sets_mode = text.find("dualentsp") != text.npos && text.find(".issue_mode") == text.npos;
-    if (!settings.chip.dual_issue || asm_sets_mode) settings_.dual_issue = false;
+    can_choose_mode_ = settings.chip.dual_issue && !asm_sets_mode;
     std::string_view section;
     for (std::size_t line = 0; line < draft_.lines().size(); ++line) {
       const std::string_view top = draft_.lines()[line];
       if (top == "\t.text" || top.starts_with("\t.section")) section = top;
+      for (const bool is_dual : {false, true}) {
+        const std::string_view start = is_dual ? "# dual_issue " : "# single_issue ";
+        if (top.starts_with(start)) wants_dual_issue_[top.substr(start.size())] = is_dual;
+      }
       if (top.starts_with("\t.weak\t")) replaceable_.insert(top.substr(top.rfind('\t') + 1));
       if (const auto end = draft_.end_of_function(line)) {
         places_[top.substr(top.rfind(',') + 1)] = {section, line, *end};
@@ -127,23 +131,31 @@ class Finisher {
       pair_frame_accesses(function);
     }
     const Slots single = one_by_one(function);
-    if (!function.is_opaque() && settings_.dual_issue.value_or(settings_.goal != Goal::debugging)) {
+    const std::optional<bool> wanted = wants_dual_issue(function.name, single);
+    if (!function.is_opaque() && wanted.value_or(settings_.goal != Goal::debugging)) {
       Function copy = function;
       halve_table_indices(copy);
       repeat_constants(copy);
       Slots dual = schedule(copy, settings_, draft_.location_labels());
       lengthen_far_branches(dual, settings_.chip);
-      if (settings_.dual_issue || is_better(dual, single, function.name)) return write_dual_issue(copy, dual);
+      if (wanted || is_better(dual, single, function.name)) return write_dual_issue(copy, dual);
     }
     write_function(out_, function, single, Mode::single);
   }
 
-  bool is_better(const Slots& dual, const Slots& single, std::string_view name) const {
-    const auto is_used = [](const Slot& slot) { return !slot.operations.empty(); };
+  // What is asked for by an attribute, or else by an option, or else by a bundle in the function's `asm`.
+  std::optional<bool> wants_dual_issue(std::string_view name, const Slots& single) const {
     const auto is_bundle = [](const Slot& slot) {
       return !slot.operations.empty() && slot.operations[0]->form == Operation::Form::bundle;
     };
-    if (std::ranges::any_of(single, is_bundle)) return true;
+    if (!can_choose_mode_) return false;
+    if (const auto asked = wants_dual_issue_.find(name); asked != wants_dual_issue_.end())
+      return asked->second;
+    return !settings_.dual_issue && std::ranges::any_of(single, is_bundle) ? true : settings_.dual_issue;
+  }
+
+  bool is_better(const Slots& dual, const Slots& single, std::string_view name) const {
+    const auto is_used = [](const Slot& slot) { return !slot.operations.empty(); };
     // A loop that serves a port or a channel sets the rate of a signal, which is worth some room. So does a
     // case of a distributed task, which runs between the edges that its client makes.
     const bool sets_rate = transfers_in_loop(single) || isa::is_xc_case(name);
@@ -190,7 +202,9 @@ class Finisher {
 
   Draft draft_;
   Settings settings_;
-  std::map<std::string_view, Place> places_;  // of the functions
+  bool can_choose_mode_ = false;
+  std::map<std::string_view, bool> wants_dual_issue_;  // from the comments that XC's attributes become
+  std::map<std::string_view, Place> places_;           // of the functions
   Names replaceable_;
 
   std::string out_;

@@ -178,3 +178,18 @@ printf '\xef\xbb\xbf#define N \\\r\n 3\r\nint a[N], i = N;\r\nint main(void) {\r
 xcc 'my work/a b.xc'
 fails xsim a.xe
 has err 'my work/a b.xc:5:11: error: out of bounds'
+
+# An attribute sets a function's issue mode, whatever the options say. A bundle in `asm` needs none.
+cat >a.xc <<'EOF'
+[[dual_issue]] int dual(int k) { return k + 1; }
+[[single_issue]] int single(int k) { return k + 1; }
+EOF
+for flag in -O0 -mdual-issue -mno-dual-issue; do
+  xcc -O2 "$flag" -march=xs2a -S a.xc
+  same "$(grep -A1 'issue_mode dual' a.s | grep -o '[a-z]*.function')" dual.function
+done
+xcc_options=(-march=xs2a)
+passes <<'EOF'
+int f(int a) { int x, y; asm("{add %0, %2, 1; add %1, %2, 2}" : "=r"(x), "=r"(y) : "r"(a)); return x * y; }
+int main(void) { CHECK(f(2) == 12); return 0; }
+EOF

@@ -57,8 +57,10 @@ void add_entry(Builder& make, Function& plain, BoundedEntries& entries) {
   bounded.name = std::exchange(plain.name, make.token(plain.c_name() + "__unbounded"));
   bounded.version = std::exchange(plain.version, {});
   if (!plain.origin) {
-    plain.origin = &make.unit.functions.emplace_back(
-        Function{.name = bounded.name, .type = plain.type, .version = bounded.version});
+    plain.origin = &make.unit.functions.emplace_back(Function{.name = bounded.name,
+                                                              .type = plain.type,
+                                                              .attributes = {.words = plain.attributes.words},
+                                                              .version = bounded.version});
   }
   bounded.origin = plain.origin;
 }

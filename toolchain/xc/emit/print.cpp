@@ -131,6 +131,11 @@ class Printer {
   void definition(const Function& function) {
     mark(*function.name);
     put(heading(function), " { ", function.body, "}\n");
+    // The code generator reads these comments.
+    for (const std::string_view mode : {"dual_issue", "single_issue"}) {
+      if ((function.origin ? *function.origin : function).attributes.has(mode))
+        put("__asm__(", string_literal(fmt::format("# {} {}", mode, function.symbol())), ");\n");
+    }
     marked_ = nullptr;
   }
 

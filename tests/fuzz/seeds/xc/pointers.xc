@@ -7,7 +7,7 @@ int other(int *restrict a, int b[]);
 int *movable twice(int *movable q) { q[1] *= 2; return move(q); }
 void f(server interface P i, chanend c) {
   [[aligned(4)]] int a[4];
-  int *movable owner = a, *walker = &a[2];
+  int *movable owner = a, *walker = owner + 2;
   struct Box box;
   box.c = c;
   box.inside = twice(move(owner));

@@ -1,6 +1,6 @@
 static tileref tile[2] = {0, 1};
 on tile[1]: out buffered port:32 p = 0x80000;
-struct { in port a; clock k; } pins = {on tile[0]: 0x10200, 0x106};
+struct { in buffered port:8 a; clock k; } pins = {on tile[0]: 0x10200, 0x106};
 transaction pair(chanend c, int &x) { c :> x; c <: (char)x; }
 #pragma select handler
 void take(chanend c, int &?x) { c :> x; }
