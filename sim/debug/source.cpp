@@ -6,6 +6,7 @@
 
 #include "isa/format/cxx_names.hpp"
 #include "isa/format/migration_map.hpp"
+#include "isa/format/xc_names.hpp"
 
 namespace sim::debug {
 namespace {
@@ -29,14 +30,26 @@ bool is_named(std::string_view path, std::string_view file) {
   return path == file || fs::equivalent(path, file, absent) || !fs::exists(path, absent);
 }
 
-// XC gives each tile its own part of `main`, and a task a form in which it shares a thread.
+// XC gives each tile its own part of `main`, and a task a form in which it shares a thread. A function may
+// also have versions, and a second entry for the bounds of pointers.
 std::string name_in_source(std::string_view symbol) {
   if (const std::size_t suffix = symbol.find("__tile"); suffix != symbol.npos && suffix != 0)
     return std::string(symbol.substr(0, suffix));
-  for (const std::string_view suffix : {"__task", "__task__bounded"}) {
-    if (symbol.ends_with(suffix)) return std::string(symbol.substr(0, symbol.size() - suffix.size()));
+  for (const std::string_view suffix : {"__bounded", "__task"}) {
+    if (symbol.ends_with(suffix)) symbol.remove_suffix(suffix.size());
   }
+  if (isa::xc_version_symbol(symbol) == symbol) symbol = isa::xc_general_symbol(symbol);
   return std::string(isa::source_function(symbol));
+}
+
+// An XC function that takes pointers has its body in its second entry. A weak one only leads to a C function.
+bool only_leads_on(const isa::ElfFile& elf, const isa::ElfSymbol& entry) {
+  const auto is_weak = [](const isa::ElfSymbol& symbol) {
+    return symbol.binding == isa::ElfSymbol::Binding::weak;
+  };
+  if (entry.name.ends_with("__bounded")) return is_weak(entry);
+  const isa::ElfSymbol* bounded = elf.symbol(std::string(entry.name) + "__bounded");
+  return bounded && !is_weak(*bounded);
 }
 
 // Those of "dsp::Filter<8>::push" are dsp, Filter and push.
@@ -93,7 +106,7 @@ SourceIndex::SourceIndex(const Program& program) : program_(program) {
   for (const isa::ElfSymbol& symbol : program.elf()->symbols()) {
     const isa::ElfSection* section =
         symbol.absolute() ? nullptr : program.elf()->section_at(symbol.address());
-    if (!section || !section->executable()) continue;
+    if (!section || !section->executable() || only_leads_on(*program.elf(), symbol)) continue;
     const Function function{name_in_source(symbol.name), symbol.address()};
     for (const std::string& word : identifiers_in(isa::cxx_name(function.name)))
       functions_.emplace(word, function);
@@ -110,21 +123,11 @@ SourceIndex::SourceIndex(const Program& program) : program_(program) {
 std::vector<Address> SourceIndex::functions_named(const std::string& name) const {
   if (!program_.elf()) return {};
   std::vector<Address> entries;
-  const auto add = [&](const std::string& key) {
-    const std::vector<std::string> words = identifiers_in(key.substr(0, key.find('(', 1)));
-    for (auto [entry, end] = functions_.equal_range(words.empty() ? "" : words.back()); entry != end;
-         ++entry) {
-      const auto& [symbol, address] = entry->second;
-      if (isa::is_cxx_named(symbol, key) && std::ranges::count(entries, address) == 0)
-        entries.push_back(address);
-    }
-  };
-  add(name);
-  // An XC function that takes pointers has its body in a second entry. A weak one only leads to a C function.
-  const isa::ElfSymbol* bounded = program_.elf()->symbol(name + "__bounded");
-  if (bounded && bounded->binding != isa::ElfSymbol::Binding::weak) {
-    if (const auto wrapper = program_.address_of(name)) std::erase(entries, *wrapper);
-    add(name + "__bounded");
+  const std::vector<std::string> words = identifiers_in(name.substr(0, name.find('(', 1)));
+  for (auto [entry, end] = functions_.equal_range(words.empty() ? "" : words.back()); entry != end; ++entry) {
+    const auto& [symbol, address] = entry->second;
+    if (isa::is_cxx_named(symbol, name) && std::ranges::count(entries, address) == 0)
+      entries.push_back(address);
   }
   // A function that can migrate is entered through a stub, which has no source.
   const auto lacks_source = [&](Address entry) { return !program_.line_at(after_prologue(program_, entry)); };

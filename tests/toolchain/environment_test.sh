@@ -31,6 +31,10 @@ xmake -C build >log
 same "$(find . -name '*.xe')" ./build/app.xe
 ctest --test-dir build --no-tests=error >log
 
+# Only an executable's objects keep their source.
+xmake -C build -B VERBOSE=1 >log
+same "$(grep -o -- '-fkeep-source .* -c .*' log | grep -o '[a-z]*\.x\?c"\?$' | tr -d '"')" main.xc
+
 # The board can change, to a file with a relative path, and outlasts the project's own flags.
 cp "$build/lib/xsim/targets/XK-EVK-XU316.xn" 'my board.xn'
 cmake -B build '-DXSIM_TARGET=my board.xn' -DCMAKE_C_FLAGS=-O1 >log

@@ -8,11 +8,11 @@
 
 #include "isa/error.hpp"
 #include "toolchain/driver/translate.hpp"
+#include "toolchain/object/versions.hpp"
 
 namespace toolchain::driver {
 namespace {
 
-constexpr std::string_view directive = "xc_source";
 constexpr std::string_view format_version = "1";
 constexpr std::string_view folder_flag = "-fdebug-compilation-dir=";
 
@@ -57,15 +57,20 @@ std::string with_lasting_paths(const Job& job, const std::string& preprocessed) 
 void keep_source(const Job& job, const Input& source, const std::string& preprocessed, Object& object) {
   const Arguments& flags = job.options.compiler_flags;
   Record record{
-      std::string(directive),
+      std::string(xc_source_record),
       {std::string(format_version), mapped_path(source.path, flags), with_lasting_paths(job, preprocessed),
        std::string(folder_flag) + mapped_path(std::filesystem::current_path(), flags)}};
   for (std::string& flag : code_flags(job.options)) record.arguments.emplace_back(std::move(flag));
   object.records.push_back(std::move(record));
 }
 
+Object without_source(Object object) {
+  std::erase_if(object.records, [](const Record& record) { return record.directive == xc_source_record; });
+  return object;
+}
+
 void compile_again(const Job& link, const std::string& name, Object& object, const xc::Callers& callers) {
-  const auto record = std::ranges::find(object.records, directive, &Record::directive);
+  const auto record = std::ranges::find(object.records, xc_source_record, &Record::directive);
   if (record == object.records.end()) return;
   Arguments kept;
   for (const Record::Argument& argument : record->arguments) {
@@ -77,7 +82,6 @@ void compile_again(const Job& link, const std::string& name, Object& object, con
 
   Options options = parse_options(std::span(kept).subspan(3));
   options.compiler_flags.emplace_back("-w");  // the warnings have been given
-  options.keeps_source = false;
   options.verbose = link.options.verbose;
   options.save_temps = link.options.save_temps;
   options.temps_beside_output = link.options.temps_beside_output;

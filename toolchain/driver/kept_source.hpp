@@ -1,5 +1,6 @@
-// An object whose XC functions can have versions keeps what it takes to compile them: the preprocessed text,
-// and the flags that shape the code. They are in a record, so they never reach an executable.
+// An object whose XC functions can have versions may keep what it takes to compile them: the preprocessed
+// text, and the flags that shape the code. People hand out objects so as not to hand out source, so one that
+// is written to a file does this only if asked. The text is in a record, which never reaches an executable.
 #pragma once
 
 #include <string>
@@ -11,6 +12,8 @@
 namespace toolchain::driver {
 
 void keep_source(const Job& job, const Input& source, const std::string& preprocessed, Object& object);
+
+Object without_source(Object object);
 
 // Replaces the object with one that is compiled for these callers, unless it kept no source.
 void compile_again(const Job& link, const std::string& name, Object& object, const xc::Callers& callers);

@@ -5,6 +5,7 @@
 #include "isa/error.hpp"
 #include "isa/files.hpp"
 #include "toolchain/driver/dependencies.hpp"
+#include "toolchain/driver/kept_source.hpp"
 #include "toolchain/driver/translate.hpp"
 #include "toolchain/driver/two_cores.hpp"
 #include "toolchain/driver/versions.hpp"
@@ -73,7 +74,9 @@ mapper::Input prepare(const Job& job, const Input& input) {
   const std::size_t first = isa::inputs_so_far().size();
   Object object = to_object(job, input);
   job.write_dependencies(input, job.files_read_since(first));
-  if (job.options.save_temps) isa::write_file(job.intermediate(input, ".o"), write_object(object));
+  if (job.options.save_temps)
+    isa::write_file(job.intermediate(input, ".o"),
+                    write_object(job.options.keeps_source ? object : without_source(object)));
   return {input.path, std::move(object)};
 }
 

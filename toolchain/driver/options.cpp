@@ -151,8 +151,8 @@ class Parser {
     } else if (is({"-fdraft"})) {
       stop_after(Stage::compile);
       options_.draft_only = true;
-    } else if (is({"-fkeep-source", "-fno-keep-source"})) {
-      options_.keeps_source = argument_ == "-fkeep-source";
+    } else if (is({"-fkeep-source"})) {
+      options_.keeps_source = true;
     } else if (is({"-c"})) {
       stop_after(Stage::assemble);
     } else if (is({"-nostdlib", "-nostartfiles", "-nodefaultlibs"})) {
@@ -184,7 +184,7 @@ class Parser {
     } else if (argument_ == "-pre-compilation-analysis") {
       options_.analysis_only = true;
     } else if (argument_ == "-Xcompiler-xc") {
-      take();
+      options_.keeps_source |= take() == "-analysis";
     } else {
       return argument_ == "-fasm-linenum";
     }
@@ -384,7 +384,7 @@ Builds an XE executable from C (.c), C++ (.cpp), XC (.xc), assembly (.S, .s), ob
   --min-spare-words=N, --max-heap=BYTES
                       fail unless RAM has room for this much more stack, and this much heap
   -Xmapper ARGUMENT   passed to the mapper, as in -Xmapper --map -Xmapper FILE
-  -fno-keep-source    leave out of an object the XC that `static const` calls from other files are compiled from
+  -fkeep-source       keep XC source in an object, to compile it for the `static const` arguments of other files
   -save-temps         keep the .i, .s and .o files, in the working directory
   -v                  print each command
   --version, --help

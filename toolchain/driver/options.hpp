@@ -55,7 +55,7 @@ struct Options {
 
   std::optional<bool> dual_issue;  // -mdual-issue and -mno-dual-issue
   bool draft_only = false;         // stop before the second half of the code generator
-  bool keeps_source = true;        // see kept_source.hpp
+  bool keeps_source = false;       // see kept_source.hpp
 
   bool migration_points = false;
   Arguments migration_flags;  // for xmigrate

@@ -112,16 +112,18 @@ std::string to_assembly(const Job& job, const Input& source) {
 Object to_object(const Job& job, const Input& source) {
   if (job.has_rv32_core() && source.language <= Language::preprocessed_c)
     return c_to_ir_object(job, source, mapped_path(source.path, job.options.compiler_flags));
-  if (source.language == Language::xc) return xc_to_object(job, source, preprocessed_xc(job, source), {});
-  return assembled(job, source, to_assembly(job, source));
+  if (source.language != Language::xc) return assembled(job, source, to_assembly(job, source));
+  const std::string preprocessed = preprocessed_xc(job, source);
+  Object object = xc_to_object(job, source, preprocessed, {});
+  const bool is_linked_now = job.options.last_stage == Stage::map;
+  if ((is_linked_now || job.options.keeps_source) && offers_versions(object))
+    keep_source(job, source, preprocessed, object);
+  return object;
 }
 
 Object xc_to_object(const Job& job, const Input& source, const std::string& preprocessed,
                     const xc::Callers& callers) {
-  Object object =
-      assembled(job, source, finished(job, source, xc_to_draft(job, source, preprocessed, callers)));
-  if (job.options.keeps_source && offers_versions(object)) keep_source(job, source, preprocessed, object);
-  return object;
+  return assembled(job, source, finished(job, source, xc_to_draft(job, source, preprocessed, callers)));
 }
 
 }  // namespace toolchain::driver

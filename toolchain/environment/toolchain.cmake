@@ -32,3 +32,7 @@ if(XSIM_TARGET)
   add_compile_options("-target=${XSIM_TARGET}")
   add_link_options("-target=${XSIM_TARGET}")
 endif()
+
+# An executable's own XC is compiled for the `static const` arguments of its calls. A library may be handed out, so its
+# objects keep no source unless the project asks.
+add_compile_options("$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-fkeep-source>")

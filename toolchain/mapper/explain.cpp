@@ -7,6 +7,7 @@
 #include "isa/error.hpp"
 #include "isa/format/cxx_names.hpp"
 #include "isa/format/xc_names.hpp"
+#include "toolchain/object/versions.hpp"
 
 namespace toolchain::mapper {
 namespace {
@@ -103,16 +104,19 @@ std::string Explainer::about_undefined(Ref symbol, const std::string& position) 
                          module.number(*record, end + 1));
     }
   }
-  if (const std::string function = isa::xc_source_name(name);
-      selection_.is_available(function + std::string(isa::xc_versions_suffix))) {
+  const std::string function = isa::xc_source_name(name);
+  if (const Module* definer = selection_.definer(function + std::string(isa::xc_versions_suffix))) {
+    const bool has_source =
+        std::ranges::count(definer->object.records, xc_source_record, &Record::directive) > 0;
     return fmt::format(
         "{}: '{}' needs its 'static const' arguments as true constants, and no version of it was compiled "
-        "for this call\n"
-        "  it must be compiled without -fno-keep-source, called from XC with constants, and linked by xcc",
-        position, function);
+        "for this call\n  {}",
+        position, function,
+        has_source ? "call it from XC, with constants, and link with xcc"
+                   : fmt::format("compile {} with -fkeep-source; with XCommon CMake, set APP_PCA_ENABLE",
+                                 definer->name));
   }
-  if (const std::string function = isa::xc_source_name(name);
-      name.starts_with(function + "__task") && selection_.is_available(function)) {
+  if (name.starts_with(function + "__task") && selection_.definer(function)) {
     return fmt::format(
         "{}: '{}' is used as a task, but its definition is not [[combinable]] or [[distributable]]", position,
         function);

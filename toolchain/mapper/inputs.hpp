@@ -28,8 +28,6 @@ class Inputs {
   // The first member of any archive that defines the symbol, wherever the archive stood on the command line.
   const Module* member_defining(std::string_view symbol);
 
-  bool has_member_defining(std::string_view symbol) const { return library_defining_.contains(symbol); }
-
   // An object that the mapper writes itself.
   const Module& generate(const std::string& name, std::string_view assembly);
 

@@ -66,8 +66,11 @@ class Selection {
     }
   }
 
-  // Whether any input defines it, in use or not.
-  bool is_available(std::string_view name) const { return global(name) || inputs_.has_member_defining(name); }
+  // The input that defines it, in use or not.
+  const Module* definer(std::string_view name) const {
+    const std::optional<Ref> found = global(name);
+    return found ? &module(found->member) : inputs_.member_defining(name);
+  }
 
   // These give definitions.
   std::optional<Ref> global(std::string_view name) const;

@@ -10,10 +10,13 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "toolchain/object/object.hpp"
 
 namespace toolchain {
+
+inline constexpr std::string_view xc_source_record = "xc_source";  // see driver/kept_source.hpp
 
 // Leaves out a version whose calls the compiler has dropped.
 std::set<std::string> versions_called(const Object& object);

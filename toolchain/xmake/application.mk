@@ -100,7 +100,7 @@ xmake.quote_path = $(subst ?, ,$(call xmake.quote,$1))
 xmake.board := $(call xmake.quote_path,$(or $(firstword $(xmake.boards)),-target=$(xmake.target)))
 xmake.board += $(call xmake.quote_path,$(firstword $(call xmake.find,*,-name '*.xscope')))
 xmake.paths := $(call xmake.quote_path,$(addprefix -I,$(xmake.includes)))
-xmake.common := $(xmake.board) $(xmake.paths) $(strip $(xmake.optional)) -DCONFIG=$(CONFIG)
+xmake.common := $(xmake.board) $(xmake.paths) $(strip $(xmake.optional)) -DCONFIG=$(CONFIG) -fkeep-source
 xmake.flags_for = $(or $(XCC_FLAGS_$(notdir $1)),$(xmake.flags.$1),$(XCC_$(xmake.language$(suffix $1))_FLAGS),$(XCC_FLAGS))
 xmake.link_flags = $(patsubst -save-temps,-save-temps=obj,$(or $(XCC_MAP_FLAGS),$(XCC_FLAGS))) \
   $(addprefix -L,$(LIB_DIRS)) $(addprefix -l,$(LIBRARIES))

@@ -130,6 +130,18 @@ debug start 'break work' c bt
 has out 'main () at tiles.xc'
 lacks out _start
 
+# A breakpoint is in each version of a function, and stops once in one that has two entries.
+cat >scale.xc <<'EOF'
+int scale(int *x, static const int n) {
+  return *x * n;
+}
+EOF
+xcc -g scale.xc -x xc - <<<'int scale(int *x, static const int n); int main(void) { int x = 1; return scale(&x, 3) + scale(&x, -3); }'
+debug 'break scale' c 'print n' c 'print n' bt
+same "$(stops)" '0 scale:2 0 scale:2'
+same "$(grep '^n = ' out | xargs)" 'n = 3 n = -3'
+lacks out __version
+
 # A line that begins with an inlined call stops before the call, and so does one that has no other code.
 cat >inline.c <<'EOF'
 volatile int count, sum;

@@ -36,32 +36,42 @@ builds() { xcc "$@" && same "$(xsim a.xe)" '6 3 7'; }
 builds main.xc twice.xc ring.xc
 mkdir elsewhere
 cp ./*.xc elsewhere
-(cd elsewhere && xcc -O2 -c ./*.xc && mv ./*.o ..)
+(cd elsewhere && xcc -O2 -c -fkeep-source ./*.xc && mv ./*.o ..)
 rm -r elsewhere
 builds ring.o twice.o main.o
-lacks a.xe 'chan c' 2>/dev/null
 xmosar rcs libring.a ring.o
 xmosar rcS libtwice.a twice.o
 builds libring.a main.o libtwice.a
 builds -target=XCORE-200-EXPLORER main.o -L. -ltwice -lring
 
 # An object is the same from one run to the next.
-for object in one.o two.o; do xcc -c -include platform.h ring.xc -o $object; done
+for object in one.o two.o; do xcc -c -fkeep-source -include platform.h ring.xc -o $object; done
 cmp one.o two.o
 
 # Such a function has no general form for other calls to reach.
 needs="'ring' needs its 'static const' arguments as true constants"
 fails xcc -x c - -x none libring.a <<<'int ring(int); int main(void) { return ring(2); }'
 has err "$needs"
-xcc -c -fno-keep-source ring.xc -o closed.o
-lacks closed.o 'chan c' 2>/dev/null
-fails xcc main.o twice.o closed.o
+xcc -c -g ring.xc -o closed.o
+xmosar rcs libclosed.a closed.o
+fails xcc main.o twice.o libclosed.a
 has err "$needs"
+has err 'compile libclosed.a(closed.o) with -fkeep-source'
 fails xcc -x xc - -x none ring.o <<<'int ring(static const int n); int main(void) { return ring(-2); }'
 has err 'ring.xc:2:9: error: the length of an array cannot be negative'
 has err "in 'ring', for a call with n = -2"
 fails xcc main.o
 has err "undefined reference to 'twice'"
+
+# Only an object that was asked to holds any of the source, and an executable never does.
+holds_source() { grep -qF 'c[i + 1] <: x + 1' "$1"; }
+holds_source ring.o
+builds -g -fkeep-source main.o twice.o ring.o -o a.xe
+mkdir temps
+xcc -g -save-temps=obj main.xc twice.xc ring.xc -o temps/b.xe
+for file in closed.o libclosed.a a.xe temps/{b.xe,ring.o}; do
+  if [[ ! -s $file ]] || holds_source "$file"; then die "$file is missing, or holds the source"; fi
+done
 
 cat >uart.h <<'EOF'
 interface uart_if { unsigned ticks(void); };
@@ -103,7 +113,7 @@ runs() {
 }
 
 # The versions divide nothing, and the general form takes no room.
-xcc -O2 -c uart.xc user.xc
+xcc -O2 -c -Xcompiler-xc -analysis -Xcompiler-xc pca.xml uart.xc user.xc
 xcc user.o uart.o -o versions.xe
 runs versions.xe
 xobjdump -d versions.xe | awk '/<.*>:$/ { is_ours = /<uart/ } is_ours' >code
@@ -112,7 +122,7 @@ lacks code divu
 lacks code '<uart__task'
 
 # Calls go to the general form if there is no source, or no compiler; and a definition in C wins over a library's.
-xcc -O2 -c -fno-keep-source uart.xc -o closed.o
+xcc -O2 -c uart.xc -o closed.o
 xcc user.o closed.o -o general.xe
 runs general.xe
 lacks <(xobjdump -t general.xe) __version
