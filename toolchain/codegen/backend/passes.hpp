@@ -27,7 +27,8 @@ void request_entries(llvm::Module& module);
 // Puts a marker (markers.hpp) after each `musttail` call, and if `all`, after every other tail call.
 void mark_tail_calls(llvm::Function& function, bool all);
 
-// These three spare slots that the back end would waste; shortcuts.cpp shows how.
+// Each of these three rewrites something that the back end would compile to slow code. shortcuts.cpp has
+// examples.
 void read_structures_once(llvm::Function& function);
 void inline_short_copies(llvm::Function& function);
 void share_branches(llvm::Function& function);

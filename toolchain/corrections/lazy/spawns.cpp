@@ -69,7 +69,7 @@ class Group {
     alignment_ = std::max(alignment_, seed.alignment);
     words_ = alignTo(std::max(4 * words_, seed.bytes), alignment_) / 4;
     for (CallInst* sync : seed.pending.syncs) syncs_[sync] = leads_to_spawn(*sync);
-    grows_ = may_grow(*spawn.getFunction());
+    if (seeds_.size() == 1) grows_ = may_grow(*spawn.getFunction());
   }
 
   // What the function should have room for, when it starts, beyond its frame as that is now.

@@ -65,8 +65,8 @@ void start_global_resources(Program& program);
 // Runs them all. What is left is GNU C.
 Program desugar(Unit& unit, const Analysis& analysis, const Options& options, Diagnostics& diagnostics);
 
-// The symbol of the word that leads to a task form's functions for the ends in that parameter, or is 0.
-// There are two sets of those, for a task with a lock and for one without.
+// The symbol of a word that points at the table of direct calls for the server ends in that parameter. The
+// word is 0 if the task has no such table. A task that takes a lock uses a second table.
 std::string direct_calls_symbol(const Function& task_form, std::size_t parameter, bool takes_lock);
 
 // A combined task that has any may stop in a case to wait for an answer, so it is never called directly.
