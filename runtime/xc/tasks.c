@@ -12,6 +12,7 @@ enum { saved_words = 8 };
 void __xc_begin_task(void);
 
 void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
+  // Registers are saved in pairs, which must be aligned.
   unsigned* const top = (unsigned*)((unsigned)(task->stack + task->stack_words - 1) & ~7u);
   task->sp = top - saved_words;
   task->sp[1] = (unsigned)task;
@@ -26,7 +27,7 @@ void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
   task->has_channels = 0;
   task->root = task->group = 0;
   if (needs_lock) __asm__ volatile("getr %0, 5\necallf %0" : "=r"(task->lock));
-  XSIM_STACK_DECLARE("task", task->stack, 4 * (task->stack_words - 1));
+  XSIM_STACK_DECLARE("task", task->stack, 4 * (top + 1 - task->stack));
 }
 
 // A direct call runs on its caller's stack, where the task could not be left waiting.

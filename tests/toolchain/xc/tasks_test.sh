@@ -101,6 +101,18 @@ int main(void) {
 EOF
 xcc_options=(-target=XCORE-200-EXPLORER)
 
+# XS1 aligns a stack only to a word, so a task's may start at either half of a pair.
+for words in 1 2; do
+  xcc_options=(-target=XK-1A -DWORDS="$words")
+  passes <<'EOF'
+interface I { int f(void); };
+[[distributable]] void seven(server interface I i) { while (1) select { case i.f() -> int r: r = 7; break; } }
+[[noinline]] void use(void) { interface I i; par { seven(i); CHECK(i.f() == 7); } }
+int main(void) { volatile int pad[WORDS] = {0}; use(); return pad[0]; }
+EOF
+done
+xcc_options=(-target=XCORE-200-EXPLORER)
+
 # The room for an array is the most that any call asks for, and a thread's stack includes it.
 passes <<'EOF'
 int sum(static const unsigned n) {
