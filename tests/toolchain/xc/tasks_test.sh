@@ -107,7 +107,7 @@ for words in 1 2; do
   passes <<'EOF'
 interface I { int f(void); };
 [[distributable]] void seven(server interface I i) { while (1) select { case i.f() -> int r: r = 7; break; } }
-[[noinline]] void use(void) { interface I i; par { seven(i); CHECK(i.f() == 7); } }
+[[noinline]] void use(void) { interface I i; par { delay_ticks(1); seven(i); CHECK(i.f() == 7); } }
 int main(void) { volatile int pad[WORDS] = {0}; use(); return pad[0]; }
 EOF
 done
