@@ -31,6 +31,14 @@ std::optional<Sum> word_near(const Effect& effect, unsigned base) {
   return is_near ? access->address : std::nullopt;
 }
 
+// `ldc` loads only 16 bits, so hand-written code puts an address together with `shl` and `or`.
+std::optional<Word> assembled_constant(const Instruction& i, const RegisterValues& before) {
+  if (i.op != Op::shli && i.op != Op::or_) return std::nullopt;
+  const Known b = before.reg[i.reg[1]], c = i.op == Op::or_ ? before.reg[i.reg[2]] : Known::constant(i.imm);
+  if (!b.is(Kind::constant) || !c.is(Kind::constant)) return std::nullopt;
+  return i.op == Op::or_ ? b.value | c.value : Word(std::uint64_t{b.value} << c.value);
+}
+
 // Finds the threads that a routine starts, given its steps in order of address.
 class SpawnFinder {
  public:
@@ -157,6 +165,7 @@ class RoutineWalker {
   Known result(Address pc, const Instruction& i, const Effect& effect, const RegisterValues& before) const {
     if (i.op == Op::ldap) return Known::constant(raw(offset_target(pc, i)));
     if (i.op == Op::getr) return {Kind::resource, i.imm};
+    if (const auto word = assembled_constant(i, before)) return Known::constant(*word);
     if (effect.assignment) {
       // dp and cp are taken to keep the values that the start-up code gave them.
       const Sum& sum = effect.assignment->value;

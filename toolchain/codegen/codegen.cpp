@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <utility>
 
 #include "isa/effect.hpp"
 #include "isa/format/xc_names.hpp"
@@ -90,8 +91,12 @@ class Finisher {
   }
 
   std::string run() && {
+    bool is_first = true;
     for (std::size_t line = 0; line < draft_.lines().size(); ++line) {
       if (const auto end = draft_.end_of_function(line)) {
+        // File-scope `asm` comes before the first function, and may have left the assembler in dual issue.
+        if (std::exchange(is_first, false) && out_.find(".issue_mode") != out_.npos)
+          out_ += "\t.issue_mode single\n";
         finish_function(line, *end);
         line = *end;
       }

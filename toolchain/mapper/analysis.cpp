@@ -16,6 +16,21 @@ Values& without_bounds(Values& values) {
   return values;
 }
 
+// The instructions alone do not always tell: an interrupt handler may start in dual issue, with no
+// `dualentsp`.
+std::map<Address, bool> issue_modes(const Layout& layout) {
+  std::map<Address, bool> changes;
+  bool is_dual = false;
+  for (const OutputSection& section : layout.sections) {
+    for (const Item& item : section.items) {
+      const auto* code = item.fragment->as<fragment::Code>();
+      if (code != nullptr && section.allocated() && code->dual_issue != is_dual)
+        changes[item.address] = is_dual = code->dual_issue;
+    }
+  }
+  return changes;
+}
+
 isa::MachineCode machine_code(const Layout& layout, const SymbolMap& symbol_map, const Pointers& pointers) {
   isa::MachineCode code{.generation = layout.generation, .dp = layout.dp(), .cp = layout.cp()};
   for (const OutputSection& section : layout.sections) {
@@ -32,7 +47,7 @@ isa::MachineCode machine_code(const Layout& layout, const SymbolMap& symbol_map,
     function.typed |= typed;
   }
   code.labels_in_data = pointers.held_by_data();
-  code.find_issue_modes();
+  code.dual_issue_from = issue_modes(layout);
   return code;
 }
 

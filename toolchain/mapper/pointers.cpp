@@ -52,6 +52,11 @@ Pointers::Pointers(const Selection& selection, const Layout& layout, Values& val
   }
   everything_.targets = {taken_.begin(), taken_.end()};
   read_records();
+  // A library may have a group for callbacks that this program does not use. So an empty group is a mistake
+  // only if some function looks as if it was meant to be in it.
+  if (members_of_uncalled_groups().empty()) {
+    for (auto& [name, set] : sets_) set.has_members = true;
+  }
   shorten_chains();
 }
 

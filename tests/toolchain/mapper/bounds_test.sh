@@ -244,5 +244,7 @@ layers '__attribute__((fptrgroup(name)))' -DSTRAY
 xsim --stack-report a.xe >err 2>&1
 has err 'contradicts `fptrgroup("flushers")`'
 
-fails build <<<'__attribute__((fptrgroup("typo"))) void (*volatile f)(void); void job(void* p) { if (f) f(); }'
+optional='__attribute__((fptrgroup("typo"))) void (*volatile f)(void); void job(void* p) { if (f) f(); }'
+build <<<"$optional"
+fails build <<<"$optional"' __attribute__((fptrgroup("type"))) void g(void) {} void (*volatile f)(void) = g;'
 has err 'fptrgroup("typo") at job.c:1, and no function is in that group'

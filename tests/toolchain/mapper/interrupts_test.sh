@@ -66,3 +66,22 @@ has err 'work calls work'
 sed -i 's/extsp 4/kentsp 4/; s/ldaw sp, sp\[4\]/krestsp 4/' handler.S
 xcc -O2 main.c handler.S -DRECURSIVE -report >report
 lacks report interrupted
+
+# Code in dual issue need not begin with `dualentsp`, and its branches count words. This handler also leaves by an
+# address that it puts together. Nor may the mode that file-scope assembly ends in affect the C that follows.
+cat >dual.c <<'END'
+__asm__(".issue_mode single; .align 4; work: entsp 30; retsp 30\n"
+        ".issue_mode dual; .align 128; on_trap: bu go_on; .rept 8; nop; .endr\n"
+        "go_on: bl work; ldc r11, 8; shl r11, r11, 16; ldc r0, 0x80; or r11, r11, r0; bau r11");
+volatile int rounds = 3;
+int main(void) {
+  __asm__ volatile("ldap r11, on_trap; set kep, r11" : : : "r11");
+  int sum = 0;
+  for (int i = 0; i < rounds; ++i) sum += i;
+  return sum - 3;
+}
+END
+xcc -O0 -march=xs3a dual.c -o dual.xe
+xsim dual.xe
+words=$(xobjdump -t dual.xe | awk '$NF == "main.nstackwords" { print $1 }')
+((words > 30 && words < 40)) || die "main has $words words"
