@@ -22,6 +22,7 @@ static port_t select, clock, to_flash, from_flash;
 static unsigned identity, flash_bytes;
 
 static int is_quad(void) { return to_flash == from_flash; }
+static unsigned read_command(void) { return is_quad() ? read_quad : read_single; }
 
 static void put(port_t port, unsigned value) {
   port_out(port, value);
@@ -62,19 +63,38 @@ static void receive(unsigned char* bytes, unsigned size, unsigned lines) {
   end();
 }
 
-static void begin_change(unsigned command) {
-  begin(enable_writing);
-  end();
+// The single commands. XMOS's RTOS driver declares these four for itself, and so chooses their names.
+
+void fl_int_sendSingleByteCommand(unsigned char command) {
   begin(command);
+  end();
 }
 
-static int end_change(void) {
+void fl_int_write(unsigned char command, unsigned address, const unsigned char bytes[], unsigned size) {
+  begin(command);
+  send(address, 24);
+  for (unsigned i = 0; i < size; ++i) send(bytes[i], 8);
   end();
-  for (unsigned char status = 1; status & 1;) {
-    delay_microseconds(100);
-    begin(read_status);
-    receive(&status, 1, 1);
-  }
+}
+
+void fl_int_eraseSector(unsigned char command, unsigned address) { fl_int_write(command, address, 0, 0); }
+
+// All the commands that read give the same bytes, so this uses its own.
+void fl_int_read(unsigned char command, unsigned address, unsigned char bytes[], unsigned size) {
+  (void)command;
+  __fl_read(address, size, bytes);
+}
+
+int fl_getBusyStatus(void) {
+  unsigned char status;
+  begin(read_status);
+  receive(&status, 1, 1);
+  return status & 1;
+}
+
+static int wait_until_done(void) {
+  do delay_microseconds(100);
+  while (fl_getBusyStatus());
   return 0;
 }
 
@@ -101,13 +121,22 @@ int fl_disconnect(void) {
   return 0;
 }
 
+int fl_copySpec(fl_DeviceSpec* chip) {
+  *chip = (fl_DeviceSpec)FL_QUADDEVICE_DEFAULT;
+  chip->numPages = fl_getNumPages();
+  chip->idValue = identity;
+  chip->readCommand = read_command();
+  return flash_bytes == 0;
+}
+
+int fl_quadEnable(void) { return flash_bytes == 0 || !is_quad(); }
 unsigned fl_getJedecId(void) { return identity; }
 unsigned fl_getFlashSize(void) { return flash_bytes; }
 int fl_setProtection(int protect) { return protect != 0; }
 
 int __fl_read(unsigned address, unsigned size, void* bytes) {
   if (address >= flash_bytes || size > flash_bytes - address) return 1;
-  begin(is_quad() ? read_quad : read_single);
+  begin(read_command());
   send(address << 8, 32);  // the last eight edges are idle
   receive(bytes, size, is_quad() ? 4 : 1);
   return 0;
@@ -117,21 +146,21 @@ int fl_readPage(unsigned address, unsigned char page[]) { return __fl_read(addre
 
 int fl_writePage(unsigned address, const unsigned char page[]) {
   if (address >= flash_bytes || address % page_bytes != 0) return 1;
-  begin_change(program_page);
-  send(address, 24);
-  for (unsigned i = 0; i < page_bytes; ++i) send(page[i], 8);
-  return end_change();
+  fl_int_sendSingleByteCommand(enable_writing);
+  fl_int_write(program_page, address, page, page_bytes);
+  return wait_until_done();
 }
 
 int fl_eraseSector(unsigned sector) {
   if (sector >= fl_getNumSectors()) return 1;
-  begin_change(erase_sector);
-  send(fl_getSectorAddress(sector), 24);
-  return end_change();
+  fl_int_sendSingleByteCommand(enable_writing);
+  fl_int_eraseSector(erase_sector, fl_getSectorAddress(sector));
+  return wait_until_done();
 }
 
 int fl_eraseAll(void) {
   if (flash_bytes == 0) return 1;
-  begin_change(erase_chip);
-  return end_change();
+  fl_int_sendSingleByteCommand(enable_writing);
+  fl_int_sendSingleByteCommand(erase_chip);
+  return wait_until_done();
 }

@@ -5,6 +5,10 @@
 
 enum { page_bytes = fl_getPageSize(), sector_bytes = fl_getSectorAddress(1) };
 
+static inline unsigned whole_sectors(unsigned bytes) {
+  return (bytes + sector_bytes - 1) / sector_bytes * sector_bytes;
+}
+
 // The start of an image. `size` includes it. `data_partition` is an address, and counts only in the
 // factory's.
 typedef struct {

@@ -3,7 +3,14 @@
 
 #include "chip.h"
 
+static unsigned chosen_base;
+
+unsigned fl_setBootPartitionSize(unsigned bytes) {
+  return chosen_base = bytes < fl_getFlashSize() ? whole_sectors(bytes) : fl_getFlashSize();
+}
+
 unsigned fl_getDataPartitionBase(void) {
+  if (chosen_base != 0) return chosen_base;
   ImageHeader factory;
   if (__fl_read_header(0, &factory) != 0) return 0;
   const unsigned base = factory.data_partition;

@@ -11,10 +11,6 @@ static struct {
   unsigned start, end, erased, written;
 } writing;
 
-static unsigned whole_sectors(unsigned bytes) {
-  return (bytes + sector_bytes - 1) / sector_bytes * sector_bytes;
-}
-
 int __fl_read_header(unsigned address, ImageHeader* header) {
   return __fl_read(address, sizeof *header, header) != 0 || memcmp(header->tag, "XSIM", 4) != 0 ||
          header->size < sizeof *header || header->size > fl_getFlashSize() - address;

@@ -8,6 +8,9 @@ lock_t __library_lock;           // zero if the program has its own start-up cod
 static volatile unsigned owner;  // the holder's number plus one
 static unsigned depth;
 
+// XMOS's RTOS drivers borrow the lock under this name.
+extern lock_t __libc_hwlock __attribute__((alias("__library_lock")));
+
 void __create_library_lock(void) { __library_lock = lock_alloc(); }
 
 void __library_lock_acquire(void) {

@@ -70,6 +70,24 @@ __kernel_stacks:
     retsp 0
     end __swap_kernel_stack
 
+// The wrapper of an RTOS's kernel jumps here, with a frame of six words that keeps r4 and r5 in sp[1] and sp[2]. The
+// kernel stack is the r4 words below that frame, and the function in r5 runs below those.
+    function __xcore_interrupt_permitted_common, 0
+    ldaw r11, sp[0]
+    stw r11, sp[0]
+    krestsp 0
+    ldaw r11, r11[-r4]
+    set sp, r11
+    bla r5
+    clrsr XS1_SR_IEBLE_MASK
+    ldaw r11, sp[0]
+    ldaw r11, r11[r4]
+    set sp, r11
+    ldw r4, sp[1]
+    ldw r5, sp[2]
+    retsp 6
+    end __xcore_interrupt_permitted_common
+
 // Where a thread that nothing waits for ends.
     function __async_done, 0
     freet

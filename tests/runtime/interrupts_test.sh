@@ -49,7 +49,7 @@ DEFINE_INTERRUPT_PERMITTED(clocks, void, work, int seed) {
 
 int main(void) { PAR_JOBS(PJOB(INTERRUPT_PERMITTED(work), (2)), PJOB(INTERRUPT_PERMITTED(work), (2))); }
 EOF
-words() { xobjdump -t "$1" | awk '$NF == "__interrupt_permitted_inner.nstackwords" { print $1 }'; }
+words() { xobjdump -t "$1" | awk '$NF == "__xcore_interrupt_permitted_ugs_inner.nstackwords" { print $1 }'; }
 for flags in '-O0' '-O2 -march=xs2a' '-O2 -march=xs3a'; do
   # shellcheck disable=SC2086 # several flags
   xcc $flags -Wall -Wextra -Werror -DDEPTH=40 interrupts.c -o a.xe
@@ -105,3 +105,23 @@ for chip in xs1b xs3a; do
   xcc -O2 -march=$chip -Wall -Wextra -Werror threads.c -o a.xe
   same "$(xsim a.xe)" 'none soon 80 0 4 9 16'
 done
+
+# An RTOS makes its own wrapper, and its handlers find what that left in its frame just above the kernel stack.
+cat >kernel.c <<'EOF'
+#include <xcore/interrupt_wrappers.h>
+#include <stdio.h>
+#define TEXT(...) _TEXT(__VA_ARGS__)
+#define _TEXT(...) #__VA_ARGS__
+__asm__(TEXT(.issue_mode single; .align _XCORE_CODE_ALIGNMENT;
+  _XCORE_INTERRUPT_PERMITTED(kernel): entsp _XCORE_STACK_ALIGN(5); stw r4, sp[1]; stw r5, sp[2]; stw r0, sp[3];
+  ldc r4, 20; ldap r11, kernel; mov r5, r11; bu __xcore_interrupt_permitted_common;
+  .set _XCORE_INTERRUPT_PERMITTED(kernel).nstackwords, 26 + kernel.nstackwords));
+_XCORE_DECLARE_INTERRUPT_PERMITTED(int, kernel, int argument) {
+  int* top;
+  __asm__ volatile("get r11, ksp; mov %0, r11" : "=r"(top) : : "r11");
+  return top[3] + argument + (&argument <= top - 20);
+}
+int main(void) { printf("%d\n", _XCORE_INTERRUPT_PERMITTED(kernel)(20)); }
+EOF
+xcc -march=xs3a kernel.c -o kernel.xe
+same "$(xsim --check-abi kernel.xe)" 41

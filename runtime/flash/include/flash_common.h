@@ -3,6 +3,8 @@
 #ifndef _FLASH_COMMON_H_
 #define _FLASH_COMMON_H_
 
+#include <flash_chips.h>
+
 #ifdef __XC__
 #define _FL_REFERENCE(type) type&
 #else
@@ -15,22 +17,9 @@
 #endif
 
 // Programs describe the chips that they may meet. This library asks the chip instead, and ignores them.
-enum { PROT_TYPE_NONE, PROT_TYPE_SR, PROT_TYPE_SECS, PROT_TYPE_SR_2X };
-enum { SECTOR_LAYOUT_REGULAR, SECTOR_LAYOUT_IRREGULAR };
-typedef struct {
-  unsigned identity_and_commands[14];
-  unsigned char protection[2][2];
-  unsigned more_commands[4];
-  struct {
-    unsigned regular;
-    struct {
-      unsigned count;
-      unsigned char sizes[32];
-    } irregular;
-  } sectors;
-  unsigned status_commands[3];
-} fl_DeviceSpec;
 #define fl_connectToDevice(ports, chips, count) ((void)(count), fl_connect(ports))
+_FL_FUNCTION int fl_copySpec(_FL_REFERENCE(fl_DeviceSpec) chip);  // describes the chip that answered
+_FL_FUNCTION int fl_quadEnable(void);                             // the chip always has its four lines
 _FL_FUNCTION int fl_disconnect(void);
 
 // The whole chip. A page is programmed at once and a sector erased at once. Programming only clears bits.
@@ -45,9 +34,11 @@ _FL_FUNCTION int fl_readPage(unsigned address, unsigned char page[]);
 _FL_FUNCTION int fl_writePage(unsigned address, const unsigned char page[]);
 _FL_FUNCTION int fl_eraseSector(unsigned sector);
 _FL_FUNCTION int fl_eraseAll(void);
+_FL_FUNCTION int fl_getBusyStatus(void);         // whether the chip is still programming or erasing
 _FL_FUNCTION int fl_setProtection(int protect);  // nothing is ever protected, so only 0 succeeds
 
 // The data partition. `fl_writeData` erases as it needs to, and keeps the rest of each sector in `scratch`.
+_FL_FUNCTION unsigned fl_setBootPartitionSize(unsigned bytes);  // for this run; gives it in whole sectors
 _FL_FUNCTION unsigned fl_getDataPartitionBase(void);
 _FL_FUNCTION unsigned fl_getDataPartitionSize(void);
 #define fl_getNumDataPages() (fl_getDataPartitionSize() / 256)

@@ -27,21 +27,28 @@
 
 // clang-format off
 
-#define INTERRUPT_CALLBACK(name) __interrupt_callback_##name
-#define INTERRUPT_PERMITTED(name) __interrupt_permitted_##name
+#define INTERRUPT_CALLBACK(name) __xcore_interrupt_callback_##name
+#define INTERRUPT_PERMITTED(name) __xcore_interrupt_permitted_ugs_##name
 
 #define DECLARE_INTERRUPT_CALLBACK(name, data)                                                          \
-  _INTERRUPT_IN_C void __interrupt_callback_##name(void);                                               \
+  _INTERRUPT_IN_C void __xcore_interrupt_callback_##name(void);                                         \
   _INTERRUPT_IN_C void name(void* data)
 
 #define DECLARE_INTERRUPT_PERMITTED(result, name, ...)                                                  \
-  _INTERRUPT_IN_C result __interrupt_permitted_##name(__VA_ARGS__);                                     \
+  _INTERRUPT_IN_C result __xcore_interrupt_permitted_ugs_##name(__VA_ARGS__);                           \
   _INTERRUPT_IN_C result name(__VA_ARGS__)
+
+// XMOS's port of FreeRTOS makes wrappers of its own, with these names and `__xcore_interrupt_permitted_common`.
+#define _XCORE_INTERRUPT_CALLBACK INTERRUPT_CALLBACK
+#define _XCORE_INTERRUPT_PERMITTED INTERRUPT_PERMITTED
+#define _XCORE_DECLARE_INTERRUPT_PERMITTED DECLARE_INTERRUPT_PERMITTED
+#define _XCORE_CODE_ALIGNMENT 4
+#define _XCORE_STACK_ALIGN(words) (((words) + 1) / 2 * 2)
 
 #define DEFINE_INTERRUPT_CALLBACK(group, name, data) _INTERRUPT_CALLBACK(group, name, data)
 #define _INTERRUPT_CALLBACK(group, name, data)                                                          \
   DECLARE_INTERRUPT_CALLBACK(name, data);                                                               \
-  __asm__(_INTERRUPT_FUNCTION("__interrupt_callback_" #name,                                            \
+  __asm__(_INTERRUPT_FUNCTION("__xcore_interrupt_callback_" #name,                                      \
       _INTERRUPT_SINGLE_ISSUE                                                                           \
       "kentsp 8\n"                                                                                      \
       _INTERRUPT_REGISTERS("stw")                                                                       \
@@ -49,7 +56,7 @@
       "bl " #name "\n"                                                                                  \
       _INTERRUPT_REGISTERS("ldw")                                                                       \
       "krestsp 8\n kret\n")                                                                             \
-      ".add_to_set " #group ".interrupts, 8 + " #name ".nstackwords, __interrupt_callback_" #name);     \
+      ".add_to_set " #group ".interrupts, 8 + " #name ".nstackwords, __xcore_interrupt_callback_" #name); \
   void name(void* data)
 
 // The words of the arguments are counted in C, and a function that is never called hands the count over.
@@ -57,7 +64,7 @@
 #define _INTERRUPT_PERMITTED(group, result, name, ...)                                                  \
   DECLARE_INTERRUPT_PERMITTED(result, name, __VA_ARGS__);                                               \
   __attribute__((used)) static void __count_words_of_##name(void) {                                     \
-    __asm__(".set .Lcopied_" #name ", (%0 - 4) $M 0" : :                                               \
+    __asm__(".set .Lcopied_" #name ", (%0 - 4) $M 0" : :                                                \
             "n"(_INTERRUPT_RESULT_WORDS(result) _PAR_PARAMETERS(_INTERRUPT_WORDS, __VA_ARGS__)));       \
   }                                                                                                     \
   __asm__(".add_to_set " #group ".interrupts, 0\n"                                                      \
@@ -67,7 +74,7 @@
   result name(__VA_ARGS__)
 
 #define _INTERRUPT_WRAPPER(name, frame, copied)                                                         \
-  _INTERRUPT_FUNCTION("__interrupt_permitted_" name,                                                    \
+  _INTERRUPT_FUNCTION("__xcore_interrupt_permitted_ugs_" name,                                          \
       "entsp " frame "\n"                                                                               \
       _INTERRUPT_PAIR("stw", copied)                                                                    \
       "ldc r11, " copied "\n bf r11, .Lswap_" name "\n"                                                 \

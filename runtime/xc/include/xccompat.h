@@ -17,8 +17,11 @@
 #define NULLABLE_RESOURCE(type, name) type ? name
 #define CLIENT_INTERFACE(tag, name) client interface tag name
 #define SERVER_INTERFACE(tag, name) server interface tag name
-#define NULLABLE_CLIENT_INTERFACE(tag, name) client interface tag ? name
-#define NULLABLE_SERVER_INTERFACE(tag, name) server interface tag ? name
+// Libraries define these two again, which draws a warning unless even the spaces are the same.
+// clang-format off
+#define NULLABLE_CLIENT_INTERFACE(tag, name) client interface tag ?name
+#define NULLABLE_SERVER_INTERFACE(tag, name) server interface tag ?name
+// clang-format on
 #define CLIENT_INTERFACE_ARRAY(tag, name, size) client interface tag name[size]
 #define SERVER_INTERFACE_ARRAY(tag, name, size) server interface tag name[size]
 #define ARRAY_OF(type, name) type name[]

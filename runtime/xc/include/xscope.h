@@ -25,6 +25,11 @@ typedef enum { XSCOPE_IO_NONE, XSCOPE_IO_BASIC, XSCOPE_IO_TIMED } xscope_IORedir
 // Names the probes without a file. Each takes four arguments: its event type, name, data type and units.
 void xscope_register(int probes, ...);
 
+// If the program defines this, each tile that uses a probe calls it before `main`.
+void xscope_user_init(void);
+
+unsigned xscope_gettime(void);  // in ticks of the reference clock
+
 void xscope_char(unsigned char probe, unsigned char value);
 void xscope_short(unsigned char probe, unsigned short value);
 void xscope_int(unsigned char probe, unsigned value);

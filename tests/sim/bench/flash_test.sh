@@ -50,6 +50,30 @@ same "$(tail -c +$((65536 + 4095)) flash.bin | head -c 5 | od -An -tx1)" ' 57 58
 same "$(xsim --flash flash.bin update.xe)" 'version 7 at 2000: upgrade'
 same "$(tail -c +$((0x2001)) flash.bin | head -c 2 | od -An -tx1)" ' ff ff'
 
+# A driver that sends the chip's commands itself, as the library describes them.
+cat >driver.c <<'EOF'
+#include <quadflashlib.h>
+#include <stdio.h>
+#include <xs1.h>
+void fl_int_sendSingleByteCommand(unsigned char command);
+void fl_int_write(unsigned char command, unsigned address, const unsigned char bytes[], unsigned size);
+int main(void) {
+  fl_QSPIPorts ports = {XS1_PORT_1B, XS1_PORT_1C, XS1_PORT_4B, XS1_CLKBLK_1};
+  fl_QuadDeviceSpec chip = FL_QUADDEVICE_ISSI_IS25LQ016B;
+  if (fl_connectToDevice(&ports, &chip, 1) || fl_copySpec(&chip) || fl_quadEnable()) return 1;
+  fl_int_sendSingleByteCommand(chip.writeEnableCommand);
+  fl_int_write(chip.programPageCommand, 0x3001, (const unsigned char*)"raw", 4);
+  const int was_busy = fl_getBusyStatus();
+  while (fl_getBusyStatus()) continue;
+  unsigned char text[4];
+  const unsigned boot = fl_setBootPartitionSize(0x2001);
+  fl_readData(1, sizeof text, text);
+  printf("%u %d %x %s\n", chip.numPages * chip.pageSize, was_busy, boot, text);
+}
+EOF
+xcc -Wall -Werror -target=XK-EVK-XU316 driver.c -o driver.xe
+same "$(xsim --flash driver.bin driver.xe)" '4194304 1 3000 raw'
+
 cat >single.xc <<'EOF'
 #include <flash.h>
 #include <platform.h>

@@ -47,11 +47,16 @@ mapfile -t times < <(grep -B 1 '^b.* %' probes.vcd | sed -n 's/^#//p')
 same $(((times[1] - times[0] + 50000) / 100000)) 1000 # tenths of a microsecond
 
 cat >main.xc <<'EOF'
+#include <xs1.h>
 #include <xscope.h>
-int main(void) {
+void xscope_user_init(void) {
   xscope_register(2, XSCOPE_CONTINUOUS, "first", XSCOPE_UINT, "V", XSCOPE_CONTINUOUS, "second", XSCOPE_INT, "A");
+}
+int main(void) {
+  const unsigned start = xscope_gettime();
   xscope_int(1, 6);
-  return 0;
+  delay_ticks(1000);
+  return (xscope_gettime() - start) / 100 != 10;
 }
 EOF
 xcc main.xc -o a.xe

@@ -1,0 +1,3 @@
+#include <xcore/hwtimer.h>
+
+unsigned xscope_gettime(void) { return get_reference_time(); }
