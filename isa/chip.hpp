@@ -92,6 +92,8 @@ struct Chip {
   bool dual_issue = false;          // see isa/xcore/bundle.hpp
   bool thread_priority = false;     // a bit of sr gives a thread high priority
   bool divides_pin_clocks = false;  // a clock block also divides a clock that comes from a pin
+  bool reentrant_locks = false;     // a thread that holds a lock can claim it again
+  bool pad_control = false;         // `setc` can set how strongly and quickly a port's pins are driven
   unsigned stack_alignment = 4;     // in bytes: what assembly routines expect of sp
 
   Latencies latency = {};
@@ -125,6 +127,7 @@ constexpr Chip chip_of(Generation generation) {
               .dual_issue = true,
               .thread_priority = true,
               .divides_pin_clocks = true,
+              .reentrant_locks = true,
               .stack_alignment = 8,
               .latency = {.timer = 4,
                           .channel_input = 5,
@@ -147,6 +150,7 @@ constexpr Chip chip_of(Generation generation) {
       chip.event_fetches_vector = true;
       chip.float_unit = true;
       chip.vector_unit = true;
+      chip.pad_control = true;
       chip.latency.division = 21;
       chip.latency.reset = 5;
       chip.latency.thread_start = 7;

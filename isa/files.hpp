@@ -64,8 +64,8 @@ class OutputFile {
   // This never throws, so that it can be called from anywhere. `commit` reports the first failure.
   void write(std::string_view text);
   void flush();
-  void truncate(
-      std::size_t size);  // takes back what follows, unless it has already gone to a device or a pipe
+  // Takes back what follows, unless it has already gone to a device or a pipe.
+  void truncate(std::size_t size);
   bool has_failed() const { return error_ != 0; }
 
   void commit();

@@ -68,7 +68,8 @@ Outcome use_timer(isa::Op op, Tile& tile, Thread& t, const isa::Instruction& i, 
   if (!begin_use(tile, t, id) && i.op == Op::freer) return refuse(t, id, Misuse::used_by_two_threads);
   switch (i.op) {
     case Op::in:
-      if (lock.holder && resumed != WaitReason::lock) {
+      if (lock.holder && resumed != WaitReason::lock &&
+          !(lock.holder == t.number && tile.chip.reentrant_locks)) {
         lock.waiting.push(t.number);
         return pause(tile, t, WaitReason::lock, id);
       }

@@ -54,6 +54,9 @@ enum class Control : isa::Word {
 constexpr unsigned value_of(Control control) { return isa::raw(control) >> 3 & 0x1ff; }
 constexpr Control mode_of(Control control) { return Control{isa::raw(control) - (value_of(control) << 3)}; }
 
+// XS3's settings of a port's pins, such as their drive strength, are in bits 17 to 23.
+constexpr bool sets_pad(Control control) { return (isa::raw(control) & 7) == 6; }
+
 constexpr bool switches_on_or_off(Control control) {
   return control == Control::inuse_on || control == Control::inuse_off;
 }

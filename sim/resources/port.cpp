@@ -30,9 +30,7 @@ PortResult Port::configure(Control control) {
     case ms_master: changed.slave = false; break;
     case ms_slave: changed.slave = true; break;
     case buf_nobuffers: changed.buffered = false; break;
-    case buf_buffers:
-      buffered = true;
-      return width_before_reset != 0 ? set_transfer_width(width_before_reset) : done;
+    case buf_buffers: changed.buffered = true; break;
     case rdy_noready: changed.strobes = Strobes::none; break;
     case rdy_strobed: changed.strobes = Strobes::strobed; break;
     case rdy_handshake: changed.strobes = Strobes::handshake; break;
@@ -57,7 +55,6 @@ PortResult Port::set_transfer_width(Word bits) {
   }
   Port changed = *this;
   changed.transfer_width = bits;
-  changed.width_before_reset = 0;
   changed.limit = changed.entries();
   if (!output) changed.shift = changed.count = 0;
   return change_to(changed);

@@ -91,7 +91,6 @@ struct Port {
   Awaited awaited = Awaited::nothing;
   bool listening = false;  // for an event or interrupt
   Condition condition = Condition::none;
-  std::uint8_t width_before_reset = 0;  // the transfer width, which comes back when it is buffered again
   Word comparand = 0;
   bool timed = false;
   std::uint16_t time = 0;

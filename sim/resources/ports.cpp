@@ -15,6 +15,7 @@ Ports::Ports(const isa::Chip& chip) {
   clocks_.resize(chip.clock_blocks);
   reference_ = reference_.with_rate(chip.core_mhz, chip.reference_mhz, Cycle{0});
   divides_pins_ = chip.divides_pin_clocks;
+  has_pad_control_ = chip.pad_control;
 }
 
 // Brings one port up to date, changes it, and draws the consequences. There are none if it was idle and still
@@ -252,9 +253,10 @@ void Ports::see_pins(unsigned index, Word pins) {
   }
 }
 
-// An edge of a clock that is not steady.
+// An edge of a clock that is not steady. A long delay can put a fall after the next rise, and ports still get
+// both.
 void Ports::give_edge(unsigned clock, bool rising) {
-  if (!clocks_[clock].running || clocks_[clock].steady() || clocks_[clock].level == rising) return;
+  if (!clocks_[clock].running || clocks_[clock].steady()) return;
   clocks_[clock].level = rising;
   for_each_bit(ports_on(clock), [&](unsigned index) {
     PortState& state = states_[index];

@@ -75,6 +75,9 @@ PortResult Ports::set_up_port(PortOp op, unsigned index, Word operand) {
   }
   if ((in_use_ >> index & 1) == 0) return PortResult::refused(Misuse::switched_off);
 
+  // The strength and speed of a pin's driver change no level, and no cycle.
+  if (op == PortOp::setc && sets_pad(Control{operand}) && has_pad_control_) return done;
+
   PortState& state = states_[index];
   if (op == PortOp::setclk) {
     const auto clock = find_clock(operand);
@@ -95,14 +98,12 @@ PortResult Ports::set_up_port(PortOp op, unsigned index, Word operand) {
 void Ports::switch_port(unsigned index, bool on) {
   const PortSet bit = PortSet{1} << index;
   for (PortSet* set : {&in_use_, &busy_, &attended_, &ready_, &heeding_, &outputs_}) *set &= ~bit;
-  const Port before = states_[index].port;
   PortState& state = states_[index] = {};
   drive_changed_ = true;
   if (!on) return;
 
   in_use_ |= bit;
   state.port.width = state.port.transfer_width = port_layouts()[index].width;
-  state.port.width_before_reset = before.buffered ? before.transfer_width : before.width_before_reset;
   state.pins = port_layouts()[index].gather(levels_);
   attach(index, 0);
 }
@@ -210,6 +211,8 @@ void Ports::halt_clock(unsigned index) {
   }
   clocks_[index].running = false;
   cancel_stop(index);
+  std::erase_if(arrivals_,
+                [index](const Arrival& arrival) { return arrival.is_edge() && arrival.index == index; });
 }
 
 // Sets a stopped clock going from this cycle.

@@ -86,6 +86,7 @@ class PortsState {
   std::vector<ClockBlock> clocks_;
   ReferenceClock reference_;
   bool divides_pins_ = false;  // whether a clock from a pin can be divided
+  bool has_pad_control_ = false;
 
   Cycle now_{};
   Cycle next_step_ = isa::never, next_event_ = isa::never;

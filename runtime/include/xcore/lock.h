@@ -11,6 +11,7 @@ _XCORE_INLINE lock_t lock_alloc(void) { return _XCORE_GETR(XS1_RES_TYPE_LOCK); }
 // The lock must not be held.
 _XCORE_INLINE void lock_free(lock_t lock) { _xcore_freer(lock); }
 
-// A lock is not recursive: a thread that asks for one that it holds waits for ever.
+// On XS1, a thread that asks for a lock that it holds waits for ever. On later chips it goes on, but nothing
+// counts its claims, so the first release frees the lock.
 _XCORE_INLINE void lock_acquire(lock_t lock) { _xcore_in(lock); }
 _XCORE_INLINE void lock_release(lock_t lock) { _xcore_out(lock, lock); }

@@ -95,3 +95,13 @@ EOF
 xcc -target=XCORE-200-EXPLORER mode.s -o mode.xe
 fails xsim mode.xe
 has err 'the thread is in dual-issue mode'
+
+# What later chips allow: to claim a lock twice, which one release then frees, and to set a pin's drive strength.
+assemble 'getr r3, 5; in r2, res[r3]; in r2, res[r3]; out res[r3], r3; freer res[r3]'
+fails xsim case.xe
+has err 'this thread itself holds it'
+xcc -march=xs2a case.s -o case.xe
+xsim case.xe
+refuses 'ldc r3, 0x22; shl r3, r3, 16; add r3, r3, 6; setc res[r0], r3' ILLEGAL_RESOURCE
+xcc -march=xs3a case.s -o case.xe
+xsim case.xe

@@ -233,19 +233,6 @@ EOF
 run --plugin LoopbackPort.dll "$(wire 1A 1B 1)" stretch.xe
 same "$(<out)" 11
 
-# A reset takes a port's buffer away, but the buffer comes back as wide as it was.
-build reset <<'EOF'
-int main(void) {
-  port_start_buffered(XS1_PORT_1A, 32);
-  port_reset(XS1_PORT_1A), port_reset(XS1_PORT_1A);
-  port_set_buffered(XS1_PORT_1A);
-  port_out(XS1_PORT_1A, 0x40000000);
-  port_sync(XS1_PORT_1A);
-}
-EOF
-run reset.xe
-same "$(shape 'tile[0]_XS1_PORT_1A' | cut -d' ' -f1-3)" '1 +10 0'
-
 # An open-drain bus is high until someone pulls it down, and that is no contention. Two ordinary drivers contend.
 build bus <<'EOF'
 int main(void) {
@@ -295,6 +282,26 @@ EOF
 run --plugin LoopbackPort.dll "$(wire 1A 1B 1 1B 1C 1)" delays.xe
 same "$(shape 'tile[0]_XS1_PORT_1D' | cut -d' ' -f1-5)" '1 +27.5 0 +12.5 1'
 
+# A clock from a pin is high for 4 cycles and low for 4. Its ports count every period, even if each fall is delayed past a rise.
+build late_fall <<'EOF'
+int main(void) {
+  clock_enable(XS1_CLKBLK_1), clock_enable(XS1_CLKBLK_2);
+  port_enable(XS1_PORT_1A), port_enable(XS1_PORT_1B), port_enable(XS1_PORT_1C);
+  clock_set_divide(XS1_CLKBLK_1, 1);
+  configure_port_clock_output(XS1_PORT_1A, XS1_CLKBLK_1);
+  clock_set_source_port(XS1_CLKBLK_2, XS1_PORT_1B);
+  set_clock_fall_delay(XS1_CLKBLK_2, 5);
+  port_set_clock(XS1_PORT_1C, XS1_CLKBLK_2);
+  clock_start(XS1_CLKBLK_1), clock_start(XS1_CLKBLK_2);
+  port_out_at_time(XS1_PORT_1C, 20, 1);
+  port_out_at_time(XS1_PORT_1C, 120, 0);
+  port_sync(XS1_PORT_1C);
+  return 0;
+}
+EOF
+run --max-cycles 10000 --plugin LoopbackPort.dll "$(wire 1A 1B 1)" late_fall.xe
+same "$(shape 'tile[0]_XS1_PORT_1C' | cut -d' ' -f1-3)" '1 +2000 0'
+
 # A clock on a pin does not hide a deadlock, watched or not, and where the run is cut does not move it.
 build stuck <<'EOF'
 int main(void) {
@@ -310,14 +317,13 @@ for limit in 20000 30000; do
   has err "deadlock at cycle $watched:"
 done
 
-# XC's partout keeps its count on a port that is still an input.
+# A port that XC switches on again is buffered as its type says, and partout keeps its count though it is still an input.
 cat >part.xc <<'EOF'
 #include <xs1.h>
 out buffered port:32 p = XS1_PORT_1A;
 int main(void) {
   for (int wait = 0; wait < 12; ++wait) {
     set_port_use_on(p);
-    asm volatile("setc res[%0], %1" : : "r"(p), "r"(XS1_SETC_BUF_BUFFERS));
     for (int i = 0; i < wait; ++i) asm volatile("nop");
     partout(p, 2, 0xfffffffd);
     sync(p);

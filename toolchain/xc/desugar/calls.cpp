@@ -88,8 +88,20 @@ class CallLowering : public Rewriter {
         code.inputs.push_back(reading(word(cast(types.decayed(parameter), given)), names.substr(i, 1)));
       }
     }
+    if (form.function()->name->is("set_port_use_on")) restore_buffer(code, *form.arguments[0]);
     if (!result) return block_value({stmt(std::move(code))});
     return block_value({declare(*result), stmt(std::move(code))}, cast(e.type, name(*result)));
+  }
+
+  // A port that is switched on is unbuffered, and XC promises that it is as its type says.
+  void restore_buffer(Asm& code, const Expr& argument) {
+    if (const auto* converted = argument.as<Cast>()) return restore_buffer(code, *converted->operand);
+    const Port* port = argument.type->as<Port>();
+    if (!port || !port->is_buffered) return;
+    code.text += "\nsetc res[%[a]], 0x200f";  // XS1_SETC_BUF_BUFFERS
+    if (port->transfer_width == 0) return;
+    code.text += "\nsettw res[%[a]], %[b]";
+    code.inputs.push_back(reading(number(port->transfer_width), "b"));
   }
 };
 
