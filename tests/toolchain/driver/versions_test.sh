@@ -5,18 +5,15 @@ source "$(dirname "$0")/../../support/common.sh"
 cat >ring.xc <<'EOF'
 int ring(static const int n) {
   chan c[n + 1];
-  int count;
-  par {
-    { c[0] <: 0; c[n] :> count; }
-    par (int i = 0; i < n; i++) { { c[i] :> int x; c[i + 1] <: x + 1; } }
-  }
-  return count;
+  int last[n + 1];
+  par (int i = 0; i < n; i++) { c[i] <: i + 1; c[i] :> last[i]; }
+  return last[n - 1];
 }
 int corner(int a[2][n], static const int n) { return a[1][n - 1]; }
 EOF
 cat >twice.xc <<'EOF'
 int ring(static const int n);
-static int rings(static const int n) { return ring(n) + ring(2 * n); }
+static int rings(static const int n) { return ring(n) + ring(n + 2); }
 int twice(static const int n) { return rings(n); }
 EOF
 cat >main.xc <<'EOF'
@@ -64,7 +61,7 @@ fails xcc main.o
 has err "undefined reference to 'twice'"
 
 # Only an object that was asked to holds any of the source, and an executable never does.
-holds_source() { grep -qF 'c[i + 1] <: x + 1' "$1"; }
+holds_source() { grep -qF 'c[i] :> last[i]' "$1"; }
 holds_source ring.o
 builds -g -fkeep-source main.o twice.o ring.o -o a.xe
 mkdir temps
