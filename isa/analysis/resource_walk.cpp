@@ -223,6 +223,10 @@ class ResourceWalker {
       Word& count = thread.counts[resource];
       count = std::max(count, graph_.peak(spawn.entry, resource).value_or(0));
     }
+    // The peak may have been noted when the thread was taken, before it had any code.
+    for (Use& use : usage_.uses[Resource::threads]) {
+      if (use.site == thread.site && !use.function) use.function = thread.function;
+    }
     inherit_repeats(spawn.entry);
     measure();
   }

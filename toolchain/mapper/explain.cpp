@@ -256,6 +256,9 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
   }
   const std::string name = symbol_map_.name(function);
   if (const auto* given = analysis_.declaration(function, resource)) {
+    const MappedSymbol* symbol = symbol_map_.symbol_before(function);
+    if (symbol && isa::is_xc_frame_routine(symbol->symbol.name))
+      return uses_of_tasks(symbol->symbol.name, resource, level);
     return fmt::format("\n{}{}{} is set to {} at {}:{}", indent, name, suffix_of(resource),
                        graph.peak(function, resource).value_or(0), given->file, given->line);
   }
@@ -271,14 +274,30 @@ std::string Explainer::uses(Address function, Resource resource, unsigned level)
          ++next) {
       use.count += next->count;
     }
-    const std::string who = use.function ? fmt::format("{}, {} by {}", symbol_map_.name(*use.function),
-                                                       use.is_thread ? "started" : "called", name)
-                                         : name;
-    text += fmt::format("\n{}{} in {} at {}", indent, use.count, who, symbol_map_.position(use.site));
+    std::string who = use.function ? symbol_map_.name(*use.function) : name;
+    // A branch of a par is named after the par, and has a line of its own.
+    const bool is_branch = use.function && who.ends_with(" of " + name);
+    if (use.function && !is_branch)
+      who += fmt::format(", {} by {}", use.is_thread ? "started" : "called", name);
+    text += fmt::format("\n{}{} in {} at {}", indent, use.count, who,
+                        symbol_map_.position(is_branch ? *use.function : use.site));
     constexpr unsigned max_levels = 3;
     if (use.function && use.count > std::max(own, 1U) && level < max_levels) {
       text += uses(*use.function, resource, level + 1);
     }
+  }
+  return text;
+}
+
+// The routine that makes room for XC's tasks declares what they and the rest of the par take.
+std::string Explainer::uses_of_tasks(const std::string& routine, Resource resource, unsigned level) {
+  std::string text;
+  const unsigned own = resource == Resource::threads ? 1 : 0;
+  for (const MappedSymbol& part : symbol_map_.code_symbols()) {
+    const std::string& symbol = part.symbol.name;
+    if (!symbol.starts_with(routine + "_") || symbol.find('.') != std::string::npos) continue;
+    if (symbol.starts_with(routine + "_body") || analysis_.graph().peak(part.address(), resource) > own)
+      text += uses(part.address(), resource, level);
   }
   return text;
 }

@@ -26,6 +26,7 @@ class Explainer {
 
   // What makes up a function's peak use of threads, timers or channel ends.
   std::string uses(isa::Address function, isa::Resource resource, unsigned level = 1);
+  std::string uses_of_tasks(const std::string& routine, isa::Resource resource, unsigned level);
 
   // "main 3 > filter 12": each function with the words that it adds.
   std::string deepest_path(isa::Address function);

@@ -137,3 +137,23 @@ refused 'its cases can only serve interfaces' <<<'[[distributable]] void f(chane
 refused 'cannot be distributed: one of its clients is on another tile' <<<"#include <platform.h>
   $declared int main(void) { interface I i; par { on tile[0]: [[distribute]] d(i); on tile[1]: i.f(); } }"
 refused 'its argument must be a constant' <<<'void f(static const int n); void g(int n) { f(n); }'
+
+# With too many threads, the mapper lists the branches, even of a par that also has a task with no thread.
+cat >a.xc <<'EOF'
+interface I { void f(); };
+[[distributable]] void serve(server interface I i) { while (1) select { case i.f(): break; } }
+void work(int k);
+int main(void) {
+  interface I i;
+  par {
+    serve(i);
+    i.f();
+    par (int k = 0; k < 8; k++) work(k);
+  }
+  return 0;
+}
+void work(int k) {}
+EOF
+fails xcc a.xc
+has err 'needs 9 threads'
+same "$(grep -c '1 in branch . of par in main at a.xc:9' err)" 8
