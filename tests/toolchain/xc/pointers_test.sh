@@ -138,4 +138,5 @@ int main(void) {
   return 0;
 }
 EOF
+xcc -Wall -Werror -c -include stdio.h -x xc - -o a.o <<<'void f(void) { printf("%p", NULL); }'
 refused "write 'isnull(r)'" <<<'int f(int &?r) { return r == null; }'

@@ -143,6 +143,8 @@ const Expr* Checker::call(const Token& at, Call call) {
       }
     } else if (!types_.decayed(argument.type)->is_complete() || argument.type->is(Kind::results)) {
       fault(*argument.at, "cannot pass '{}' to a variadic function", describe(*argument.type));
+    } else if (argument.bare().as<Null>() && argument.type->is(Kind::pointer)) {
+      call.arguments[i] = make(*argument.at, argument.type, Cast{&argument});  // or it would not suit "%p"
     }
   }
   restricted_arguments(call);
