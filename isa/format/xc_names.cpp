@@ -28,9 +28,10 @@ bool ends_in_numbered(std::string_view symbol, std::string_view word) {
 
 bool is_xc_plumbing(std::string_view symbol) {
   return std::ranges::any_of(
-      std::array{"__xc_call", "__xc_resume", "__xc_answer", "__xc_notify", "__xc_begin_task",
-                 "__xc_start_task", "__xc_block", "__xc_await", "__xc_yield", "__xc_idle", "__xc_run_group",
-                 "__xc_wait", "__xc_event", "__xc_enabled", "__xc_offer_calls"},
+      std::array{"__xc_call", "__xc_copy", "__xc_fetch", "__xc_store", "__xc_resume", "__xc_answer",
+                 "__xc_notify", "__xc_begin_task", "__xc_start_task", "__xc_block", "__xc_await",
+                 "__xc_yield", "__xc_idle", "__xc_run_group", "__xc_wait", "__xc_event", "__xc_enabled",
+                 "__xc_offer_calls"},
       [&](const char* start) { return symbol.starts_with(start); });
 }
 
@@ -73,7 +74,8 @@ std::string xc_source_name(std::string_view symbol) {
     if (rest == ending) return name;
   }
   if (!take_numbered(rest, "par").empty()) {
-    if (rest.empty() || rest == ".done") return fmt::format("par in {}", name);
+    if (rest.empty()) return fmt::format("par in {}", name);
+    if (rest == ".done") return fmt::format("finished branch of par in {}", name);
     const std::string_view branch = take_numbered(rest, "_thread");
     if (rest.empty()) return fmt::format("branch {} of par in {}", branch, name);
   } else if (!take_numbered(rest, "frame").empty()) {

@@ -3,6 +3,7 @@
 //   main__tile1          main                     the part of `main` for one tile
 //   main__par1           par in main              the routine that starts a par's threads, and waits for them
 //   main__par1_thread2   branch 2 of par in main
+//   main__par1.done      finished branch of par in main
 //   serve__enable        serve                    the two halves of a select function
 //   serve__take          serve
 //   serve__serve         serve                    and two more, if it is given ends of interfaces
@@ -38,6 +39,10 @@ inline constexpr std::string_view xc_versions_suffix = ".versions";  // see tool
 // nothing, and the symbol itself.
 std::string_view xc_version_symbol(std::string_view symbol);
 std::string_view xc_general_symbol(std::string_view symbol);
+
+// A pointer that stands for a reference, or for a variable of the function around a thread, has a typedef
+// whose name starts with this. A debugger shows what it points at.
+inline constexpr std::string_view xc_reference_type = "__reference";
 
 bool is_xc_case(std::string_view symbol);
 bool is_xc_frame_routine(std::string_view symbol);

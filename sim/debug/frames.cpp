@@ -23,6 +23,7 @@ std::string arguments_text(Scope& scope) {
   const bool are_in_place = is_past_prologue(scope.tile().program(), scope.frame().pc);
   std::string text;
   for (const auto& [name, value] : scope.locals(Scope::Locals::arguments)) {
+    if (name.starts_with("__")) continue;  // it is the compiler's own
     const bool is_readable =
         !value.address || can_read(scope.tile().memory(), *value.address, value.type->size);
     const bool is_shown = are_in_place && is_readable && value.type->is_number();
@@ -165,7 +166,7 @@ FrameLayout layout_of(const Present& present, const Focus& focus) {
   Scope scope(present.run(), focus, frame);
   bool has_variables = false;
   for (const Scope::Locals which : {Scope::Locals::arguments, Scope::Locals::variables}) {
-    for (const auto& [name, value] : scope.locals(which)) {
+    for (const auto& [name, value] : scope.stored_locals(which)) {
       has_variables = true;
       if (value.address && is_past_prologue(tile.program(), frame.pc))
         labeller.label_variable(isa::printable(name), value.type, *value.address);

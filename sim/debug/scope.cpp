@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/format/xc_names.hpp"
 #include "sim/debug/source.hpp"
 
 namespace sim::debug {
@@ -91,6 +92,18 @@ std::optional<Dwarf_Die> Scope::global(const std::string& name, int tag) const {
 }
 
 std::vector<std::pair<std::string, Value>> Scope::locals(Locals which) {
+  std::vector<std::pair<std::string, Value>> found = stored_locals(which);
+  const Memory& ram = tile_.memory();
+  for (auto& [name, value] : found) {
+    const bool is_known = value.address ? can_read(ram, *value.address, 4) : !value.bytes.empty();
+    if (!is_known || !value.type->name.starts_with(isa::xc_reference_type)) continue;
+    if (const Address target{static_cast<Word>(value.integer(ram))}; target != Address{})
+      value = Value{value.type->target, target};
+  }
+  return found;
+}
+
+std::vector<std::pair<std::string, Value>> Scope::stored_locals(Locals which) {
   const int tag = which == Locals::arguments ? DW_TAG_formal_parameter : DW_TAG_variable;
   std::vector<std::pair<std::string, Value>> found;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {

@@ -50,6 +50,8 @@ class Scope {
   // The innermost first.
   enum class Locals : std::uint8_t { variables, arguments };
   std::vector<std::pair<std::string, Value>> locals(Locals which);
+  // The same, but an XC reference is the pointer that the frame holds, and not what that points at.
+  std::vector<std::pair<std::string, Value>> stored_locals(Locals which);
   // Those of the source file that the frame's function is in.
   std::vector<std::pair<std::string, Value>> globals();
 

@@ -142,6 +142,24 @@ same "$(stops)" '0 scale:2 0 scale:2'
 same "$(grep '^n = ' out | xargs)" 'n = 3 n = -3'
 lacks out __version
 
+# A reference, and a task's variable in a case that its client runs, are shown as their values.
+cat >task.xc <<'EOF'
+interface I { void add(int x); };
+void bump(int &n, int &?none) {
+  n++;
+}
+[[distributable]] void serve(server interface I i) {
+  int total = 40;
+  while (1) select { case i.add(int x): total += x; bump(total, null); break; }
+}
+int main(void) { interface I i; par { serve(i); i.add(2); } return 0; }
+EOF
+xcc -g task.xc
+debug 'break 3' c bt 'set n = 50' up 'print total'
+has out 'bump (n=42, none=0x0)'
+has out 'total = 50'
+lacks out __
+
 # A line that begins with an inlined call stops before the call, and so does one that has no other code.
 cat >inline.c <<'EOF'
 volatile int count, sum;

@@ -3,6 +3,8 @@
 #include <ranges>
 #include <utility>
 
+#include "isa/format/xc_names.hpp"
+
 namespace toolchain::xc {
 
 const Token* Builder::token(std::string text) { return unit.make_token(*at, std::move(text)); }
@@ -161,6 +163,10 @@ const Expr* Builder::word_at(const Expr* address, int index) {
 
 const Expr* Builder::slice(const Type* element, const Expr* first, const Expr* length) {
   return expr(types.array_of(element, -1), Slice{cast(types.pointer_to(element), first), length}, true);
+}
+
+const Type* Builder::reference_to(const Type* type) {
+  return types.add({.form = Pointer{type}, .alias = isa::xc_reference_type});
 }
 
 const Expr* Builder::literal(const Type* type, const Expressions& values) {

@@ -27,7 +27,8 @@ class Builder {
   // A function like `origin`, with no body yet, whose name has this ending. It takes `more` parameters last.
   Function& variant(const Function& origin, std::string_view ending, const std::vector<Variable*>& more = {},
                     const Type* result = nullptr);
-  void name_parameters(Function& function);  // which the source has only declared
+  void name_parameters(Function& function);    // which the source has only declared
+  const Type* reference_to(const Type* type);  // a pointer, which a debugger follows without being asked
   const Type* words(std::int64_t count) { return types.array_of(types.unsigned_int, count); }
 
   const Expr* expr(const Type* type, Expr::Form form, bool is_lvalue = false);

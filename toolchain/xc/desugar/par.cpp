@@ -100,7 +100,7 @@ class Capture : public Rewriter {
     Variable*& inner = own[outer->id];
     if (!inner)
       inner = &variable(std::string(outer->name->text),
-                        by_address ? types.pointer_to(outer->type) : types.decayed(outer->type));
+                        by_address ? reference_to(outer->type) : types.decayed(outer->type));
     return by_address ? unary("*", name(*inner)) : name(*inner);
   }
 

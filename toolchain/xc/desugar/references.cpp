@@ -64,7 +64,11 @@ class ReferenceLowering : public Rewriter {
   }
 
   Variable& new_pointer(const Variable& original) {
-    Variable& made = variable(std::string(original.name->text), types.pointer_to(original.type->base()));
+    const Type* base = original.type->base();
+    // A debugger cannot follow one that may lead to another tile, or show an array of unknown length.
+    const bool is_followed = original.is_reference() && !original.is_remote && base->is_complete();
+    Variable& made =
+        variable(std::string(original.name->text), is_followed ? reference_to(base) : types.pointer_to(base));
     pointers_[&original] = &made;
     return made;
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "isa/format/xc_names.hpp"
+
 namespace toolchain::xc {
 namespace {
 
@@ -24,6 +26,13 @@ std::string CTypes::declare(const Type& type, const std::string& name) { return 
 
 std::string CTypes::declare_qualified(const Type& type, std::string name) {
   return spell(type, std::move(name), !type.holds_resources());
+}
+
+std::string CTypes::declare_local(const Variable& variable) {
+  const Type& type = *variable.type;
+  const std::string name(variable.name->text);
+  if (type.alias != isa::xc_reference_type) return declare(type, name);
+  return type_name(type.alias, fmt::format("__typeof__({})", declare(type))) + " " + name;
 }
 
 std::string CTypes::spell(const Type& type, std::string name, bool keeps_const) {
@@ -71,8 +80,12 @@ std::string CTypes::results(const Record& record) {
     }
     shape = "struct { " + shape + "}";
   }
-  const auto [entry, is_new] = results_.try_emplace(shape, fmt::format("__results{}", results_.size()));
-  if (is_new) result_definitions_ += fmt::format("typedef {} {};\n", shape, entry->second);
+  return type_name("__results", shape);
+}
+
+std::string CTypes::type_name(std::string_view stem, const std::string& shape) {
+  const auto [entry, is_new] = type_names_.try_emplace(shape, fmt::format("{}{}", stem, type_names_.size()));
+  if (is_new) typedefs_ += fmt::format("typedef {} {};\n", shape, entry->second);
   return entry->second;
 }
 
@@ -97,7 +110,7 @@ std::string CTypes::definitions() {
     if (!record.c_tag.empty()) text += tag_of(record) + ";\n";
   }
   for (const Record* record : unit_.complete_records) text += define(*record);
-  return text + result_definitions_;
+  return text + typedefs_;
 }
 
 }  // namespace toolchain::xc

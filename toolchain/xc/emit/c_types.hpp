@@ -16,6 +16,7 @@ class CTypes {
   // the program could not.
   std::string declare(const Type& type, const std::string& name = "");
   std::string declare_qualified(const Type& type, std::string name);
+  std::string declare_local(const Variable& variable);
 
   // Everything that the declarations so far have named.
   std::string definitions();
@@ -25,11 +26,12 @@ class CTypes {
   // With the hidden bounds among them, and each followed by a comma.
   std::string parameters(const Signature& signature);
   std::string results(const Record& record);
+  std::string type_name(std::string_view stem, const std::string& shape);
   std::string define(const Record& record);
 
   const Unit& unit_;
-  std::map<std::string, std::string> results_;  // the name for each list of fields
-  std::string result_definitions_;
+  std::map<std::string, std::string> type_names_;  // by what each stands for
+  std::string typedefs_;
 };
 
 std::string field_name(const Record& record, std::size_t field);

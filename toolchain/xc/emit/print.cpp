@@ -114,8 +114,7 @@ class Printer {
       return (function.is_static && function.is_alias() ? "static " : "") +
              types_.declare(*function.type, name);
     std::string list;
-    for (const Variable* parameter : function.parameters)
-      list += types_.declare(*parameter->type, std::string(parameter->name->text)) + ", ";
+    for (const Variable* parameter : function.parameters) list += types_.declare_local(*parameter) + ", ";
     if (function.type->signature()->is_variadic) list += "...,";
     const char* linkage = function.is_only_inline ? "static inline " : function.is_static ? "static " : "";
     return linkage + types_.declare(*function.type->base(), name + closed(list, "void"));
@@ -140,9 +139,9 @@ class Printer {
   }
 
   std::string declarator(const Variable& variable) {
-    const std::string name(variable.name->text);
     if (!variable.is_static())
-      return types_.declare(*variable.type, name) + alignment_of(variable) + group_of(variable);
+      return types_.declare_local(variable) + alignment_of(variable) + group_of(variable);
+    const std::string name(variable.name->text);
     const bool is_read_only = !variable.is_defined || variable.initializer;
     return (variable.storage == Storage::global ? "" : "static ") +
            (is_read_only ? types_.declare_qualified(*variable.type, name)
