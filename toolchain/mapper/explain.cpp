@@ -112,7 +112,7 @@ std::string Explainer::about_undefined(Ref symbol, const std::string& position) 
         "{}: '{}' needs its 'static const' arguments as true constants, and no version of it was compiled "
         "for this call\n  {}",
         position, function,
-        has_source ? "call it from XC, with constants, and link with xcc"
+        has_source ? "call it from XC, with at most 256 sets of constants and no recursion, and link with xcc"
                    : fmt::format("compile {} with -fkeep-source; with XCommon CMake, set APP_PCA_ENABLE",
                                  definer->name));
   }
