@@ -40,8 +40,8 @@ const Type* number_type(Types& types, const Token& at, std::multiset<std::string
 
 // After `struct S { ... }`, another type can only be the start of the next declaration.
 void refuse_missing_semicolon(const Parser& p) {
-  const Token& last = (&p.peek())[-1];
-  if (last.is("}") && p.peek().kind == Token::Kind::keyword && starts_type(p) && !p.is_in_c)
+  if (p.position == 0 || p.is_in_c || p.peek().kind != Token::Kind::keyword || !starts_type(p)) return;
+  if (const Token& last = p.unit.tokens.list[p.position - 1]; last.is("}"))
     fault(last, "expected ';' after '}}'");
 }
 
