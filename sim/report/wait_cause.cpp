@@ -176,12 +176,15 @@ class Inquiry {
         if (ends[end].in_use && ends[end].destination == id) found.push_back(user_of(tile, end));
       }
     }
-    if (found.empty() && describe_interface_wait(*board_.tiles[waiter_.tile].view, waiter_.number))
+    if (!found.empty()) return fmt::format("it could come from {}", prose_list(found, " or "));
+
+    const TileView& view = *board_.tiles[waiter_.tile].view;
+    const bool is_in_select = tile_.threads[waiter_.number].wait.reason == WaitReason::event;
+    const std::optional<std::string> name = interface_at(view, id);
+    if (describe_interface_wait(view, waiter_.number) && !(is_in_select && name))
       return "the server is busy, has ended, or has no case open for that call";
-    if (const auto name = found.empty() ? interface_at(*board_.tiles[waiter_.tile].view, id) : std::nullopt)
-      return fmt::format("nothing is on its way through the interface `{}`", *name);
-    if (found.empty()) return fmt::format("no channel end has {:#x} as its destination", raw(id));
-    return fmt::format("it could come from {}", prose_list(found, " or "));
+    if (name) return fmt::format("nothing is on its way through the interface `{}`", *name);
+    return fmt::format("no channel end has {:#x} as its destination", raw(id));
   }
 
   std::string output_obstacle(ResourceId id) {

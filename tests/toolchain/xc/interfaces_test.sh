@@ -162,6 +162,17 @@ EOF
   has err "for \`bus.write\` to be served by \`deaf\`"
   ! grep __xc_ err || die "the report shows the runtime"
 done
+cat >a.xc <<'EOF'
+#include <platform.h>
+interface I { void read(void); };
+[[combinable]] void serve(server interface I i) { while (1) select { case i.read(): break; } }
+void idle(client interface I i, client interface I j) { select {} }
+int main(void) { interface I p, q; par { on tile[0].core[0]: serve(p); on tile[0].core[0]: serve(q); on tile[1]: idle(p, q); } return 0; }
+EOF
+xcc "${xcc_options[@]}" a.xc
+fails xsim a.xe
+has err "nothing is on its way through the interface \`q\`"
+lacks err 'the server is busy'
 
 declared='interface I { int f(int x); void p(int *q); [[notification]] slave void n(void); };'
 refused "only the client can call 'f', and this is the server end" '^' <<<"$declared void g(server interface I i) { i.f(1); }"
