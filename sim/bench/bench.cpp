@@ -77,6 +77,13 @@ void Bench::prepare_to_change() {
   idle_until_ = Cycle{0};
 }
 
+// On XMOS's simulator a bench sees the answer to its clock edge five steps after it drove the edge, and
+// checkers depend on that. Our pins take seven. Ports announce their changes early, so the bench is shown two
+// cycles ahead.
+PinState Bench::pins(unsigned tile) const {
+  return system_.tile(tile).pins().state_at(system_.timebase().time_of(now_ + 1));
+}
+
 void Bench::drive(unsigned tile, isa::PinSet pins, isa::PinSet levels) {
   PinDrive& drive = tiles_[tile].drive;
   const isa::PinSet changed = pins & (~drive.driven | (drive.high ^ levels));

@@ -33,7 +33,7 @@ class Bench {
   // Returns whether all the outputs were written.
   bool finish();
 
-  const PinState& pins(unsigned tile) const { return system_.tile(tile).pins().state(); }
+  PinState pins(unsigned tile) const;
   void drive(unsigned tile, isa::PinSet pins, isa::PinSet levels);
 
   // These fail if the bytes are not all in RAM, or if there is no such register.

@@ -59,6 +59,14 @@ Time TilePins::busy_until(PinSet pins) const {
   return last_wire_change_;
 }
 
+PinState TilePins::state_at(Time time) const {
+  PinState state = state_;
+  for (const PinChange& change : coming_) {
+    if (timebase_.time_of(change.cycle) <= time) state.own = change.drive;
+  }
+  return state;
+}
+
 void TilePins::act(Time now, Time) {
   if (next_change() == now) {
     const PinChange change = coming_.front();

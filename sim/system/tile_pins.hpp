@@ -34,6 +34,8 @@ class TilePins : private Actor {
   Wire* wire(unsigned pin) const { return wires_[pin].wire; }
   isa::PinSet wired() const { return wired_; }
   const PinState& state() const { return state_; }  // of the pins that are followed
+  // The same, with the changes that the ports have announced for up to that time.
+  PinState state_at(Time time) const;
 
   // The wire of these pins has nothing else on it, so the ports can do without it (`Ports::set_loop`).
   void make_loop(isa::PinSet pins);

@@ -135,22 +135,51 @@ void bare_pins() {
   IS(OK, terminate(board));
 }
 
-// Prints the time of each edge in picoseconds, as a waveform has it.
+// A port that is clocked by the bench answers in five steps.
+void round_trip() {
+  void* board = start("follower.xe");
+  step(board, 20000);
+  for (unsigned bit = 1; bit < 8; ++bit) {
+    IS(OK, drive_port_pins(board, "tile[0]", "XS1_PORT_1B", 1, 1));
+    step(board, 20);
+    IS(OK, drive_port_pins(board, "tile[0]", "XS1_PORT_1B", 1, 0));
+    step(board, 4);
+    assert(sample(board, "XS1_PORT_1A") != bit % 2);
+    step(board, 1);
+    assert(sample(board, "XS1_PORT_1A") == bit % 2);
+  }
+  IS(OK, terminate(board));
+}
+
+// Prints the time of each edge in picoseconds, as a waveform has it. That is two cycles after a bench sees it.
 void edges() {
   void* board = start("\"firmware.xe\" \"two words\"");
   unsigned level = 0;
   for (long cycle = 0; xsi_clock(board) == XSI_STATUS_OK; ++cycle) {
-    if (sample(board, "XS1_PORT_1A") != level) printf("%ld\n", cycle * 2500), level ^= 1;
+    if (sample(board, "XS1_PORT_1A") != level) printf("%ld\n", (cycle + 2) * 2500), level ^= 1;
   }
   IS(OK, terminate(board));
 }
 
 int main(int argc, char** argv) {
   if (argc == 1) return edges(), 0;
-  refusals(), bare_pins();
+  refusals(), bare_pins(), round_trip();
   two_boards(strtoul(argv[1], nullptr, 0));
 }
 EOF
+cat >follower.xc <<'EOF'
+#include <xs1.h>
+out buffered port:32 data = XS1_PORT_1A;
+in port tick = XS1_PORT_1B;
+clock clk = XS1_CLKBLK_1;
+int main(void) {
+  configure_clock_src(clk, tick);
+  configure_out_port(data, clk, 0);
+  start_clock(clk);
+  while (1) data <: 0x55555555;
+}
+EOF
+xcc -march=xs2a follower.xc -o follower.xe
 c++ -include initializer_list bench.cpp -o bench -I "$build/include" -L "$build/lib" -lxsidevice -Wl,-rpath,"$build/lib"
 
 ./bench "$(xobjdump -t firmware.xe | awk '$NF == "mailbox" { print $1 }')" >out 2>err || die "$(cat err)"
