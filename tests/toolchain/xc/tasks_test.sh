@@ -101,6 +101,27 @@ int main(void) {
 EOF
 xcc_options=(-target=XCORE-200-EXPLORER)
 
+# A branch that only declares channels and starts a par lets its task be distributed outside it. So these nine
+# tasks fit eight threads.
+passes <<'EOF'
+#include <platform.h>
+interface I { int next(void); };
+[[distributable]] void handler(chanend c, server interface I i) {
+  while (1) select { case i.next() -> int r: c :> r; break; }
+}
+void driver(chanend c) { for (int k = 1; k <= 2; k++) c <: k; }
+#define DEVICE(i) { chan c; par { driver(c); handler(c, i); } }
+int main(void) {
+  interface I i;
+  par {
+    on tile[0]: DEVICE(i)
+    on tile[0]: CHECK(i.next() == 1 && i.next() == 2);
+    par (int k = 0; k < 6; k++) on tile[0]: delay_ticks(1000);
+  }
+  return 0;
+}
+EOF
+
 # XS1 aligns a stack only to a word, so a task's may start at either half of a pair.
 for words in 1 2; do
   xcc_options=(-target=XK-1A -DWORDS="$words")

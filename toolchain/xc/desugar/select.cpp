@@ -24,6 +24,7 @@
 #include "toolchain/xc/desugar/passes.hpp"
 #include "toolchain/xc/desugar/resources.hpp"
 #include "toolchain/xc/desugar/rewriter.hpp"
+#include "toolchain/xc/desugar/steady_select.hpp"
 
 namespace toolchain::xc {
 namespace {
@@ -182,9 +183,38 @@ class SelectLowering : public Rewriter {
   }
 
   const Stmt* rewrite_statement(const Stmt& s) override {
+    if (s.as<Loop>() && program.options.optimize) return loop(s);
     if (!s.as<Select>()) return copy(s);
+    return s.as<Select>()->task ? in_task(*s.as<Select>()) : on_thread(s);
+  }
+
+  const Stmt* loop(const Stmt& s) {
+    const std::optional<SteadySelect> steady = steady_select(s);
+    if (!steady) return copy(s);
+    steady_[steady->select].renewed = steady->renewed;
+    const Stmt* rounds = copy(s);
+    const Stmt* set_up = block(std::move(steady_.extract(steady->select).mapped().set_up));
+    const Loop& form = *rounds->as<Loop>();
+    return block({when(form.tests_first ? form.condition : nullptr, set_up), rounds});
+  }
+
+  // Moves the statements to before the select's loop, if they can go there, and gives what each round must
+  // do.
+  Statements hoist(const Select& select, const Choice& choice, Statements set_up) {
+    const auto steady = steady_.find(&select);
+    if (steady == steady_.end()) return set_up;
+    steady->second.set_up = std::move(set_up);
+    Statements items{declare(*choice.number->variable())};
+    for (const Case& option : select.cases) {
+      if (!steady->second.renewed.contains(&option)) continue;
+      const Stmt* renew = half_of_input(option, lower(option.resource()), Transfer::Part::before_wait);
+      items.push_back(block({for_each_index(option, when(lower(option.guard), renew))}));
+    }
+    return items;
+  }
+
+  const Stmt* on_thread(const Stmt& s) {
     const Select& select = *s.as<Select>();
-    if (select.task) return in_task(select);
     Choice choice{.number = name(temporary("select", types.signed_int)), .timed = timed_cases(select)};
     Statements items{assembly("clre", {}, {})};
     if (select.cases.size() > most_labels && (select.is_ordered || !choice.timed.empty())) {
@@ -203,6 +233,7 @@ class SelectLowering : public Rewriter {
       if (!choice.vector && is_numbered(option)) items.push_back(assign(choice.number, number(0)));
       items.push_back(enable(option, choice, select.is_ordered));
     }
+    items = hoist(select, choice, std::move(items));
     if (select.otherwise) {
       const Stmt* last_chance = select.is_ordered ? nullptr : poll(choice);
       items.push_back(when(
@@ -370,6 +401,12 @@ class SelectLowering : public Rewriter {
     return sequence(std::move(items));
   }
 
+  struct Hoisted {
+    std::set<const Case*> renewed;
+    Statements set_up;
+  };
+
+  std::map<const Select*, Hoisted> steady_;  // while its loop is rewritten
   std::map<const Function*, Halves> halves_;
   std::set<const Function*> done_;  // the halves, which are made in their final form
 };

@@ -223,10 +223,12 @@ static void task_attributes(Parser& p, Par::Item& item) {
 // branch = task-attributes placement? task-attributes substatement
 const Stmt* par_statement(Parser& p, bool is_combined) {
   const Token& at = p.next();
+  const std::size_t live = p.body.live.size();
+  p.scopes.emplace_back();
+  std::vector<const Stmt*> items = open_branches(p);
   Par form{.first_inner_id = static_cast<int>(p.unit.variables.size()),
            .is_combined = is_combined,
            .is_unsafe = p.body.unsafe_blocks > 0};
-  p.scopes.emplace_back();
   ++p.check.par_depth;
   p.body.function->has_par = true;
   if (p.peek().is("(")) {
@@ -246,15 +248,16 @@ const Stmt* par_statement(Parser& p, bool is_combined) {
     task_attributes(p, item);
     p.body.live.push_back(&at);
     p.body.live.push_back(&p.peek());  // which tells this branch from the others
-    item.body = substatement(p);
+    item.body = branch_body(p);
     p.body.live.resize(p.body.live.size() - 2);
     form.items.push_back(item);
   }
   p.body.transactions = std::move(transactions);
   p.body.enclosing.pop_back();
   --p.check.par_depth;
-  p.scopes.pop_back();
-  return p.make(at, std::move(form));
+  items.push_back(p.make(at, std::move(form)));
+  const Stmt* whole = scoped(p, at, items, live);
+  return items.size() == 1 ? items[0] : whole;
 }
 
 // select      = "select" select-body

@@ -66,6 +66,10 @@ Expressions arguments(Parser& p);
 const Expr* primary(Parser& p);
 std::string strings(Parser& p);
 
+// open_branches.cpp
+std::vector<const Stmt*> open_branches(Parser& p);  // just after `par`
+const Stmt* branch_body(Parser& p);
+
 // specifiers.cpp
 bool calls_clock(const Parser& p, std::size_t ahead = 0);
 [[noreturn]] void unknown_type(const Parser& p);

@@ -69,6 +69,8 @@ struct Body {
   std::int64_t stack_words = 0;
   int unsafe_blocks = 0;
   const Token* placement = nullptr;  // the first `on`
+  std::map<std::size_t, std::size_t>
+      open_branches;  // from a `{` to the end of declarations that were read early
 };
 
 struct Parser {
