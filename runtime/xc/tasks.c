@@ -21,6 +21,7 @@ void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
   task->state = state_fresh;
   task->lock = 0;
   task->variables = task->awaited_word = 0;
+  task->served = 0;
   task->held = 0;
   task->may_block = 0;
   task->is_distributed = is_distributed;
@@ -30,13 +31,20 @@ void __xc_new_task(Task* task, unsigned is_distributed, unsigned needs_lock) {
   XSIM_STACK_DECLARE("task", task->stack, 4 * (top + 1 - task->stack));
 }
 
+static void update_direct(Connection* end) {
+  end->variables = end->server_task ? end->server_task->variables : 0;
+  end->direct = end->variables && end->is_near ? end->offered : 0;
+}
+
 // A direct call runs on its caller's stack, where the task could not be left waiting.
 void __xc_share_variables(Task* task, const void* variables) {
-  if (!task->may_block) task->variables = variables;
+  if (task->may_block) return;
+  task->variables = variables;
+  for (Connection* end = task->served; end; end = end->next) update_direct(end);
 }
 
 void __xc_end_task(Task* task) {
-  task->variables = 0;
+  __xc_share_variables(task, 0);
   task->state = state_finished;
   if (!task->is_distributed) --task->group->unfinished;
   if (task->root) stir(task->root);
@@ -70,13 +78,17 @@ void __xc_bind_servers(Connection** ends, unsigned count, Task* task, const void
     if (!end) continue;
     end->plain = end->sharers = 0;
     end->offered = direct;
-    end->direct = task && task->is_distributed ? direct : 0;
+    end->direct = 0;
+    end->is_near = task && task->is_distributed;
     end->index = i;
     end->server_task = task;
     end->server_home = !task ? nowhere : task->is_distributed ? on_any_thread : this_thread();
     end->held = task ? &task->held : &end->sharers;
-    if (task) task->has_channels |= end->server;
     if (end->call) *end->held += one_held;
+    if (!task) continue;
+    task->has_channels |= end->server;
+    end->next = task->served;
+    task->served = end;
   }
 }
 
@@ -85,7 +97,10 @@ void __xc_bind_clients(Connection** ends, unsigned count, Task* task) {
     Connection* const end = ends[i];
     if (!end) continue;
     end->plain = 0;
-    if (end->server_home != on_any_thread) end->direct = 0;
+    if (end->server_home != on_any_thread) {
+      end->direct = 0;
+      end->is_near = 0;
+    }
     if (task) task->may_block = 1;
     end->client_task = task;
     end->client_home = task ? this_thread() : nowhere;
@@ -95,7 +110,9 @@ void __xc_bind_clients(Connection** ends, unsigned count, Task* task) {
 // The task uses these ends on no thread but the one that it is on, so it can run the cases of a server there.
 void __xc_keep_clients(Connection** ends, unsigned count, const Task* task) {
   for (unsigned i = 0; ends && i < count && !task->is_distributed; ++i) {
-    if (ends[i] && ends[i]->server_home == this_thread()) ends[i]->direct = ends[i]->offered;
+    if (!ends[i] || ends[i]->server_home != this_thread()) continue;
+    ends[i]->is_near = 1;
+    update_direct(ends[i]);
   }
 }
 

@@ -132,3 +132,23 @@ extern "C" { int sscanf(const char *text, const char *format, ...); }
 }
 int main(void) { interface I i; par { delay_ticks(1); parser(i); CHECK(i.parse() == 42); } return 0; }
 EOF
+
+# With the task in the same file its case is put inline. A client still reaches any other server of that kind.
+passes <<'EOF'
+interface I { int scale(const int a[n], unsigned n); };
+[[distributable]] void twice(server interface I i) {
+  while (1) select { case i.scale(const int a[n], unsigned n) -> int r: r = 2 * a[n - 1]; break; }
+}
+[[noinline]] int use(client interface I i) { const int a[2] = {1, 21}; return i.scale(a, 2); }
+int main(void) {
+  interface I i, j;
+  par {
+    twice(i);
+    select { case j.scale(const int a[n], unsigned n) -> int r: r = 3 * a[n - 1]; break; }
+    CHECK(use(i) == 42 && use(j) == 63);
+  }
+  return 0;
+}
+EOF
+xsim -t a.xe >trace
+lacks trace twice__case

@@ -1,10 +1,10 @@
 // A distributed task is always waiting in its select when it is called, and so is a combined one when the
 // caller is on its thread. So a call need not wake it. Each function of each interface that it serves becomes
 // a C function, which runs the case on the client's own stack. That reaches the task's variables, which stay
-// in the task's frame, through an address in the task's record.
+// in the task's frame, through an address in the connection.
 //
 //   int total = 0;                              int add(connection, int x) {
-//   while (1) select {                            if (task->variables && ok) {
+//   while (1) select {                            if (ok) {
 //     case ok => i.add(int x) -> int r:   ->        r = total += x;
 //       r = total += x;                           } else {
 //       break;                                      send the call, as to any other server;
@@ -70,7 +70,7 @@ class DirectCalls : public Rewriter {
     const Method& method;
     const Expr* connection;
     const Expr* call;
-    const Expr* served;
+    const Expr* served = nullptr;
   };
 
   void rewrite_function(Function& whole) override {
@@ -104,15 +104,18 @@ class DirectCalls : public Rewriter {
       const Type& end = current->parameters[i]->type->element();
       if (!end.has_role(Role::server)) continue;
       for (const Method& method : end.interface()->methods) {
-        const Function* made =
+        Function* made =
             method.is_notification
                 ? nullptr
                 : form.closures.emplace_back(closure(*select, *current->parameters[i], method)).function;
+        const auto table = program.direct_tables.find(direct_calls_symbol(*current, i, false));
+        if (made && table != program.direct_tables.end())
+          program.known_cases[&method].push_back({table->second, made});
         const std::string group = direct_call_group(*end.interface(), method);
         tables_[{i, false}] += table_entry(made, group);
         if (!current->origin->is_distributable()) continue;
-        tables_[{i, true}] +=
-            table_entry(made ? &under_lock(*form.closures.back().function) : nullptr, group);
+        tables_[{i, true}] += table_entry(
+            made ? &under_lock(*form.closures.back().function, *end.interface(), method) : nullptr, group);
       }
     }
     at = s.at;
@@ -146,13 +149,28 @@ class DirectCalls : public Rewriter {
     return assembly("out res[%0], %0", {}, {reading(lock)}, {"memory"});
   }
 
-  Function& under_lock(Function& inner) {
+  // The task may have ended while the caller waited for the lock.
+  Function& under_lock(Function& inner, const Interface& interface, const Method& method) {
     at = inner.name;
     Function& made = new_case(inner.type);
+    const Making making{method, name(*made.parameters[0]),
+                        name(temporary("call", message_of(*this, method).type))};
     const Expr* lock = name(temporary("lock"));
-    made.body = block({declare(*lock->variable(), lock_of(name(*made.parameters[0]))), take(lock),
-                       stmt(Cleanup{release(lock)}), stmt(Return{{forward(made, inner, {})}})});
+    const Expr* result = result_of(making, made);
+    made.body = block({declare(*lock->variable(), lock_of(making.connection)), take(lock),
+                       stmt(Cleanup{release(lock)}),
+                       when(likely(word_at(making.connection, layout::connection_direct)),
+                            stmt(Return{{forward(made, inner, {})}})),
+                       declare(*making.call->variable()), send_instead(making, made, interface),
+                       result ? stmt(Return{{result}}) : nullptr});
     return made;
+  }
+
+  // Null if the function gives nothing.
+  const Expr* result_of(const Making& making, const Function& made) {
+    const Message& message = message_of(*this, making.method);
+    if (made.type->base() == message.type) return making.call;
+    return message.results.empty() ? nullptr : member(making.call, message.results[0]);
   }
 
   Closures::Closure closure(const Select& select, const Variable& ends, const Method& method) {
@@ -175,8 +193,7 @@ class DirectCalls : public Rewriter {
         sequence({declare(*making.call->variable()), fill(making.call, made, message),
                   declare(*making.served->variable(), number(0)),
                   declare(*task->variable(), word_at(making.connection, layout::connection_server_task)),
-
-                  declare(*variables->variable(), word_at(task, layout::task_variables))});
+                  declare(*variables->variable(), word_at(making.connection, layout::connection_variables))});
 
     Statements tries;
     for (const Case* option : cases) tries.push_back(try_case(*option, making));
@@ -190,11 +207,7 @@ class DirectCalls : public Rewriter {
     }
     result.after = sequence({others, when(unary("!", making.served),
                                           send_instead(making, made, *ends.type->element().interface()))});
-    if (made.type->base() == message.type) {
-      result.result = making.call;
-    } else if (!message.results.empty()) {
-      result.result = member(making.call, message.results[0]);
-    }
+    result.result = result_of(making, made);
     return result;
   }
 

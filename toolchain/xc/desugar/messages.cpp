@@ -69,30 +69,44 @@ const Stmt* return_results(Builder& make, const Message& message, const Expr* ca
   return make.stmt(std::move(exit));
 }
 
-// Calls the server's own function for the method, if it has such functions.
-const Stmt* call_directly(Builder& make, const Function& sender, const Expr* connection) {
+// Calls a function of `direct_call_type`, and returns what it gives.
+const Stmt* return_call(Builder& make, const Function& sender, const Expr* callee) {
   const Method& method = sender.interface->methods[sender.method];
   const Message& message = message_of(make, method);
-  const Type* type = direct_call_type(make, method);
+  const Type* result = direct_call_type(make, method)->base();
+  Call form{callee, argument_values(make, sender)};
+  form.arguments.insert(form.arguments.begin(), make.word(make.name(*sender.parameters[0])));
+  const Expr* value = make.expr(result, std::move(form));
+  if (result != message.type) return make.stmt(Return{{value}});
+  const Variable& call = make.temporary("call", message.type);
+  return make.block({make.declare(call, value), return_results(make, message, make.name(call))});
+}
+
+// Calls the server's own function for the method, if it has such functions.
+const Stmt* call_directly(Builder& make, const Function& sender, const Expr* table) {
+  const Method& method = sender.interface->methods[sender.method];
   const std::string group = string_literal(direct_call_group(*sender.interface, method));
   // The mapper takes a group with no members for a mistake, so it is given one that nothing points at.
   make.program.assembly.push_back(fmt::format(".fptrgroup __xc_call, {}", group));
-  Variable& target = make.temporary("direct", make.types.pointer_to(type));
+  Variable& target = make.temporary("direct", make.types.pointer_to(direct_call_type(make, method)));
   target.attributes.for_clang = fmt::format(" __attribute__((fptrgroup({})))", group);
+  const Expr* entry = make.cast(target.type, make.word_at(table, static_cast<int>(sender.method)));
+  return make.when(table,
+                   make.block({make.declare(target, entry), return_call(make, sender, make.name(target))}));
+}
 
-  Call form{make.name(target), argument_values(make, sender)};
-  form.arguments.insert(form.arguments.begin(), make.word(connection));
-  const Expr* value = make.expr(type->base(), std::move(form));
-  const Expr* table = make.word_at(connection, layout::connection_direct);
-  Statements items{
-      make.declare(target, make.cast(target.type, make.word_at(table, static_cast<int>(sender.method))))};
-  if (type->base() == message.type) {
-    const Variable& call = make.temporary("call", message.type);
-    items.insert(items.end(), {make.declare(call, value), return_results(make, message, make.name(call))});
-  } else {
-    items.push_back(make.stmt(Return{{value}}));
-  }
-  return make.when(table, make.block(std::move(items)));
+// If the file starts just one task that serves the method, that is very likely the server. A call of its case
+// by name lets clang put the case inline, with the caller's constants. All else moves to a second function.
+void guess_server(Builder& make, Function& sender, const Expr* table) {
+  const std::vector<KnownCase>& known = make.program.known_cases[&sender.interface->methods[sender.method]];
+  if (known.size() != 1 || !make.program.options.optimize) return;
+  Function& otherwise = make.variant(sender, "others");
+  otherwise.body = sender.body;
+  const Expr* callee = make.expr(known[0].function->type, FunctionName{known[0].function});
+  sender.attributes.for_clang += " __attribute__((always_inline))";
+  sender.body = make.block({make.when(make.likely(make.binary(table, "==", make.name(*known[0].table))),
+                                      return_call(make, sender, callee)),
+                            make.stmt(Return{{make.forward(sender, otherwise, {})}})});
 }
 
 }  // namespace
@@ -176,13 +190,15 @@ void define_sender(Builder& make, Function& sender) {
 
   const Message& message = message_of(make, method);
   const Expr* call = make.name(make.temporary("call", message.type));
-  Statements items{call_directly(make, sender, connection), make.declare(*call->variable())};
+  const Expr* table = make.word_at(connection, layout::connection_direct);
+  Statements items{call_directly(make, sender, table), make.declare(*call->variable())};
   std::size_t field = message.first_argument;
   for (const Expr* value : argument_values(make, sender))
     items.push_back(make.assign(make.member(call, field++), value));
   items.insert(items.end(), {send_call(make, *sender.interface, method, connection, call),
                              return_results(make, message, call)});
   sender.body = make.block(std::move(items));
+  guess_server(make, sender, table);
 }
 
 Statements accept_call(Builder& make, const Select::Case& option, const Expr* connection, const Expr* address,

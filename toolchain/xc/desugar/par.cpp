@@ -148,8 +148,8 @@ class Outlining : public Rewriter {
     for (std::size_t i = 0; i < form.closures.size(); ++i) {
       const Closures::Closure& each = form.closures[i];
       add_unpacking(shared.outlined[i], shared, cast(shared.pointer, each.variables));
-      each.function->body = sequence({each.before, when(each.variables, block({each.function->body})),
-                                      each.after, each.result ? stmt(Return{{each.result}}) : nullptr});
+      each.function->body = sequence({each.before, block({each.function->body}), each.after,
+                                      each.result ? stmt(Return{{each.result}}) : nullptr});
     }
     at = s.at;
     // With no variables to share, any address but null will do.

@@ -31,6 +31,12 @@ struct Message {
   std::int64_t result_words = 0;
 };
 
+// The function for a direct call of a task that this file both defines and starts.
+struct KnownCase {
+  const Variable* table;
+  Function* function;
+};
+
 struct Program {
   Unit& unit;  // owns the nodes, old and new
   const Options& options;
@@ -40,6 +46,8 @@ struct Program {
   int last_name = 0;                         // the number in the last name that was made up
   std::map<std::string, Function*> runtime;  // the functions of runtime/xc that it calls
   std::map<const Method*, Message> messages;
+  std::map<std::string, const Variable*> direct_tables;  // that its pars give to tasks, by symbol
+  std::map<const Method*, std::vector<KnownCase>> known_cases;
 };
 
 }  // namespace toolchain::xc

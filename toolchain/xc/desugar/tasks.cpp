@@ -252,10 +252,16 @@ class TaskPlacement : public Rewriter {
       Expressions arguments = ends_in(given);
       arguments.push_back(task);
       if (role == Role::server)
-        arguments.push_back(direct ? name(external(direct_calls_symbol(*direct, i, has_lock))) : number(0));
+        arguments.push_back(direct ? table(direct_calls_symbol(*direct, i, has_lock)) : number(0));
       out.push_back(evaluate(
           runtime(role == Role::server ? "__xc_bind_servers" : "__xc_bind_clients", std::move(arguments))));
     }
+  }
+
+  const Expr* table(const std::string& symbol) {
+    const Variable*& word = program.direct_tables[symbol];
+    if (!word) word = &external(symbol);
+    return name(*word);
   }
 
   // One end or an array of them, as the runtime takes it: an address and a count.

@@ -406,11 +406,11 @@ struct Frame {
 };
 // Functions that use the variables of the one around them, for as long as `scope` runs. It is made by a pass.
 struct Closures {
-  // `before; if (variables) body; after; return result;` where only `body` can use those variables.
+  // `before; body; after; return result;` where only `body` can use those variables.
   struct Closure {
     Function* function = nullptr;
     const Stmt* before = nullptr;
-    const Expr* variables = nullptr;  // the value of `address`, if it can be had
+    const Expr* variables = nullptr;  // the value of `address`
     const Stmt* body = nullptr;
     const Stmt* after = nullptr;
     const Expr* result = nullptr;
