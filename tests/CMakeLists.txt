@@ -1,6 +1,7 @@
 # Two kinds of test. Catch2 unit tests (*_test.cpp) are registered by their folder's CMakeLists.txt.
 # Black-box tests (*_test.sh) hold their guest source inline, run the built tools, and are found by name.
 find_package(Catch2 REQUIRED)
+include(Catch)
 add_compile_options(-O0)
 
 # Debian 12 has Catch2 2, and Debian 13 has Catch2 3. The tests are written for the first.
@@ -15,15 +16,21 @@ else()
 endif()
 add_custom_target(unit_tests)
 
-# Makes the current folder's *_test.cpp files the test `name`, linked to the remaining arguments.
+# Makes the current folder's *_test.cpp files the test `name`, linked to the remaining arguments. With
+# CASE_BY_CASE, each of its cases is a test of its own, so that ctest can run them side by side.
 function(xsim_unit_test name)
+  cmake_parse_arguments(test CASE_BY_CASE "" "" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  target_link_libraries(${name} PRIVATE test_main ${ARGN})
+  target_link_libraries(${name} PRIVATE test_main ${test_UNPARSED_ARGUMENTS})
   add_dependencies(unit_tests ${name})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit)
+  if(test_CASE_BY_CASE)
+    catch_discover_tests(${name} TEST_PREFIX ${name}/ PROPERTIES LABELS unit)
+  else()
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+  endif()
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
