@@ -63,7 +63,7 @@ void Agenda::process() {
   if (next < forever) alarm_.notify(to_sc_time(std::max(next, now) - now));
 }
 
-void Agenda::let_actors_act() {
+[[gnu::flatten]] void Agenda::let_actors_act() {
   idle_check_due_ = idle_check_due_ || wants_kernel_events_;
   for (;;) {
     if (idle_check_due_ || first().due == forever) {
@@ -73,8 +73,7 @@ void Agenda::let_actors_act() {
     const auto [due, actor] = first();
     if (due >= end_ || due > free_until_) return;
 
-    --first_;
-    dues_[actor] = forever;
+    withdraw(actor);
     acting_actor_ = actor;
     actor_ = due == present_ ? std::max(actor_, actor) : actor;
     present_ = due;
@@ -83,21 +82,24 @@ void Agenda::let_actors_act() {
 }
 
 unsigned Agenda::enrol(Actor& actor) {
+  const unsigned number = actors_.size();
   actors_.push_back(&actor);
-  dues_.push_back(forever);
-  const std::ptrdiff_t waiting = first_ - queue_.data();
-  queue_.emplace_back();
-  first_ = queue_.data() + waiting;
-  return actors_.size() - 1;
+  if (leaf_of(number) == tournament_.size()) {
+    const std::vector<Entry> old = std::exchange(tournament_, std::vector<Entry>(2 * tournament_.size()));
+    for (unsigned other = 0; other < number; ++other) promote({old[number + other].due, other});
+  }
+  return number;
 }
 
 [[gnu::flatten]] void Agenda::insert(Entry entry) {
-  withdraw(entry.actor);
-  dues_[entry.actor] = entry.due;
-  Entry* place = ++first_;
-  for (; place[-1].is_before(entry); --place) place[0] = place[-1];
-  *place = entry;
+  promote(entry);
   if (!acting_) set_alarm(entry.due);
+}
+
+// The actor is due no later than it was, so it rises until it meets one that is earlier.
+void Agenda::promote(Entry entry) {
+  Entry* const tree = tournament_.data();
+  for (std::size_t n = leaf_of(entry.actor); n != 0 && entry.is_before(tree[n]); n /= 2) tree[n] = entry;
 }
 
 [[gnu::noinline]] void Agenda::set_alarm(Time due) {
@@ -105,11 +107,13 @@ unsigned Agenda::enrol(Actor& actor) {
 }
 
 void Agenda::withdraw(unsigned actor) {
-  if (std::exchange(dues_[actor], forever) == forever) return;
-  Entry* place = first_;
-  while (place->actor != actor) --place;
-  for (; place != first_; ++place) place[0] = place[1];
-  --first_;
+  Entry* const tree = tournament_.data();
+  Entry winner;
+  for (std::size_t n = leaf_of(actor); n != 1; n /= 2) {
+    tree[n] = winner;
+    if (tree[n ^ 1].is_before(winner)) winner = tree[n ^ 1];
+  }
+  tree[1] = winner;
 }
 
 }  // namespace sim

@@ -79,19 +79,20 @@ class Agenda : public sc_core::sc_module {
   void let_actors_act();
   unsigned enrol(Actor& actor);
   void bring_forward(unsigned actor, Time due) {
-    if (due < dues_[actor]) insert({due, actor});
+    if (due < tournament_[leaf_of(actor)].due) insert({due, actor});
   }
   void insert(Entry entry);
+  void promote(Entry entry);
   void withdraw(unsigned actor);
   void set_alarm(Time due);
-  const Entry& first() const { return *first_; }
+  const Entry& first() const { return tournament_[1]; }
+  std::size_t leaf_of(unsigned actor) const { return tournament_.size() / 2 + actor; }
 
   std::vector<Actor*> actors_;
-  std::vector<Time> dues_;  // by actor
-  // One that is never due, then those that are, the first of them last, and then room for the rest. Few are
-  // due at once.
-  std::vector<Entry> queue_{Entry{}};
-  Entry* first_ = queue_.data();
+  // A binary tree, in which the children of entry n are 2n and 2n + 1. The second half, its leaves, has an
+  // entry for each actor in order. Every other entry is a copy of the earlier of its children, so a change
+  // takes one step for each level.
+  std::vector<Entry> tournament_ = std::vector<Entry>(2);
   unsigned acting_actor_ = 0;
   unsigned actor_ = 0;  // the last in order of those that have acted at the present time
 

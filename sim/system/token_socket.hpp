@@ -15,8 +15,8 @@
 namespace sim {
 
 struct TokenPayload {
-  Burst burst;  // in a credit, only its size counts
-  Time at;      // the receiver of tokens changes it to the time from which the next may come
+  const Burst& burst;  // in a credit, only its size counts
+  Time at;             // the receiver of tokens changes it to the time from which the next may come
 };
 
 struct TokenProtocol {
@@ -67,8 +67,9 @@ class TokenInput : public tlm::tlm_target_socket<token_bits, TokenProtocol>,
   }
 
   void give_credit(Time at, unsigned credits = 1) {
-    TokenPayload credit{{}, at};
-    credit.burst.size = credits;
+    Burst burst;
+    burst.size = credits;
+    TokenPayload credit{burst, at};
     (*this)->nb_transport_bw(credit, phase_, no_delay_);
   }
 
