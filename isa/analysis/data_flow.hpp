@@ -28,7 +28,7 @@ struct Location {
 
   static constexpr Location reg(unsigned number) { return {false, static_cast<SignedWord>(number)}; }
   static constexpr Location slot(SignedWord offset) { return {true, offset}; }
-  auto operator<=>(const Location&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+  auto operator<=>(const Location&) const = default;
 };
 
 template <typename Node, typename State>

@@ -55,7 +55,7 @@ class Polling::Walk {
     isa::RegisterSet registers = 0;  // that hold the value, or one made from it
     std::set<SignedWord> slots;      // likewise, by their offsets from sp
 
-    auto operator<=>(const State&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+    auto operator<=>(const State&) const = default;
   };
 
   void go_on(State state) {

@@ -25,7 +25,7 @@ class Polling {
     CallPath path{};
     bool scans = false;  // the same instruction has loaded the neighbouring element too
 
-    auto operator<=>(const Load&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+    auto operator<=>(const Load&) const = default;
   };
   struct Use {
     bool is_poll = false;

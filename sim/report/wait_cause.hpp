@@ -27,7 +27,7 @@ struct BoardThread {
   unsigned tile = 0;  // an index into `StoppedBoard::tiles`
   unsigned number = 0;
 
-  auto operator<=>(const BoardThread&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const BoardThread&) const = default;
 };
 
 struct WaitCause {

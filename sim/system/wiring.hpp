@@ -16,7 +16,7 @@ struct Pin {
   unsigned tile = 0;    // an index into the board's tiles
   unsigned number = 0;  // see isa/board/pins.hpp
 
-  auto operator<=>(const Pin&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it
+  auto operator<=>(const Pin&) const = default;
 };
 
 struct BoardPort {

@@ -50,7 +50,7 @@ struct Destination {
   std::string name;
   std::string order;  // within the section; inputs with the same keep theirs
 
-  auto operator<=>(const Destination&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+  auto operator<=>(const Destination&) const = default;
 };
 
 struct Family {

@@ -20,7 +20,7 @@ using MemberId = std::uint32_t;
 struct Ref {
   MemberId member = 0;
   SymbolId symbol = 0;
-  auto operator<=>(const Ref&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+  auto operator<=>(const Ref&) const = default;
 };
 
 struct MemberRecord {

@@ -16,7 +16,7 @@ namespace toolchain::mapper {
 struct Bound {
   Ref function;
   isa::Resource resource{};
-  auto operator<=>(const Bound&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+  auto operator<=>(const Bound&) const = default;
 };
 
 // The reason why an expression has no value.
