@@ -80,9 +80,9 @@ passes <<<$'int\xc2\xa0main(void) {\xc2\xa0return 0; }'
 refused 'a.xc:1: note: this directive has a no-break space' <<<$'#include\xc2\xa0<print.h>'
 refused "type ' instead" <<<$'char c = \xe2\x80\x98x\xe2\x80\x99;'
 
-traps 'branch 2 of par in main' <<<'int a[1], n = 1; int main(void) { par { ; a[n] = 1; } return 0; }'
+traps 'branch 2 of par in main' <<<'int a[1], n = 1; int main(void) { par { {} a[n] = 1; } return 0; }'
 lacks err __par
-echo 'int deep(int n) { return n ? deep(n - 1) + 1 : 0; } int main(void) { par { ; deep(3); } return 0; }' >a.xc
+echo 'int deep(int n) { return n ? deep(n - 1) + 1 : 0; } int main(void) { par { {} deep(3); } return 0; }' >a.xc
 fails xcc a.xc
 has err 'cannot size the stack of branch 2 of par in main'
 lacks err __par

@@ -202,3 +202,8 @@ int main(void) {
   return 0;
 }
 EOF
+
+# A stray semicolon is no thread, so these eight fit.
+passes <<'EOF'
+int main(void) { par { delay_ticks(1); par (int i = 0; i < 7; i++) { delay_ticks(i); }; } return 0; }
+EOF

@@ -219,7 +219,7 @@ static void task_attributes(Parser& p, Par::Item& item) {
   item.is_distributed |= said.has("distribute");
 }
 
-// par    = "par" replicator? ("{" branch* "}" | branch)
+// par    = "par" replicator? ("{" (branch | ";")* "}" | branch)
 // branch = task-attributes placement? task-attributes substatement
 const Stmt* par_statement(Parser& p, bool is_combined) {
   const Token& at = p.next();
@@ -239,6 +239,7 @@ const Stmt* par_statement(Parser& p, bool is_combined) {
   std::vector<Transaction*> transactions = std::exchange(p.body.transactions, {});
   const bool is_braced = p.accept("{");
   while (is_braced ? !p.accept("}") : form.items.empty()) {
+    if (is_braced && p.accept(";")) continue;  // as after a `}`; it takes no thread
     Par::Item item;
     task_attributes(p, item);
     if (p.peek().is("on") && !p.body.function->name->is("main"))
