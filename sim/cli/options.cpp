@@ -71,6 +71,7 @@ void add_running(CLI::App& app, Options& options) {
   add_repeated(
       app, "--allow-dir", [&](Text folder) { options.host.allowed_folders.push_back(folder); },
       "Let the program reach this folder as well as the working one")
+      ->envname("XSIM_ALLOW_DIR")
       ->type_name("DIR");
   const auto map_path = [&](Text mapping) {
     const std::size_t equals = mapping.find('=');

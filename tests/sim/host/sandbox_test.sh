@@ -58,6 +58,8 @@ fails guest system 'touch ran'
 has err refused
 [[ ! -e ran ]]
 same "$(ls ../outside) $(<../outside/note.txt)" 'note.txt private'
+XSIM_ALLOW_DIR=../outside guest read ../outside/note.txt >out
+has out private
 
 options=(--allow-dir ../outside --allow-dir sub)
 same "$(guest read link)" private

@@ -64,7 +64,7 @@ class TaskPlacement : public Rewriter {
           stack_directive(*plain.stack_pragma, made.symbol(), plain.stack_words + switch_words));
     }
     if (!plain.body) return;
-    if (!made.is_static) program.assembly.push_back(fmt::format(".weak {}.kept_timers", made.symbol()));
+    if (!made.is_static) program.assembly.push_back(fmt::format(".globl {}.kept_timers", made.symbol()));
     program.assembly.push_back(
         fmt::format(".set {}.kept_timers, {}", made.symbol(), kept_timers(*plain.body)));
   }
