@@ -128,6 +128,7 @@ class Finisher {
     Function function = draft_.read_function(first, end);
     make_tail_calls(function, [&](std::string_view callee) { return is_near(function.name, callee); });
     if (!settings_.keep_idle_branches) drop_idle_branches(function);
+    if (settings_.goal != Goal::debugging) wait_without_branches(function);
     if (!settings_.chip.dual_issue) return write_function(out_, function, one_by_one(function), Mode::only);
 
     start_with_entsp(function);

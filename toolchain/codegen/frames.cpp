@@ -1,5 +1,7 @@
 #include "toolchain/codegen/frames.hpp"
 
+#include <map>
+
 #include "isa/effect.hpp"
 
 namespace toolchain::codegen {
@@ -62,6 +64,22 @@ void drop_idle_branches(Function& function) {
     if (last.op() == Op::bu && last.statement == 0 && last.after.empty() &&
         std::ranges::count(function.blocks[index + 1].labels, last.symbol) != 0)
       block.erase(block.operations.size() - 1);
+  }
+}
+
+void wait_without_branches(Function& function) {
+  std::map<std::string, Operation, std::less<>> waits;  // by label
+  for (const Block& block : function.blocks) {
+    if (block.operations.empty() || block.operations.front().op() != Op::waiteu) continue;
+    for (const std::string& label : block.labels) waits.emplace(label, block.operations.front());
+  }
+  for (Block& block : function.blocks) {
+    if (block.operations.empty()) continue;
+    Operation& last = block.operations.back();
+    const auto wait = last.op() == Op::bu && last.statement == 0 ? waits.find(last.symbol) : waits.end();
+    if (wait == waits.end()) continue;
+    last.become(wait->second.instruction);
+    last.position = wait->second.position;
   }
 }
 

@@ -8,6 +8,9 @@ namespace toolchain::codegen {
 // Takes out each `bu` whose target is the next instruction.
 void drop_idle_branches(Function& function);
 
+// A `bu` whose target is a `waiteu` becomes a `waiteu`, which is how a case in a steady loop ends.
+void wait_without_branches(Function& function);
+
 // A caller may be in either issue mode, so each function must set its own. This makes the first instruction
 // an `entsp`, which the writer turns into `dualentsp` if need be.
 void start_with_entsp(Function& function);

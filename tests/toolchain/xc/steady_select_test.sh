@@ -41,6 +41,15 @@ int main(void) {
 EOF
 same "$(set_ups)" 4
 
+# A case that always goes round again ends in a wait of its own.
+cat >sum.xc <<'EOF'
+void sum(streaming chanend a, streaming chanend b, int &total) {
+  while (1) select { case a :> int x: total += x; break; case b :> int x: total *= x; break; }
+}
+EOF
+xcc -O2 -S "${xcc_options[@]}" sum.xc
+(($(grep -c waiteu sum.s) >= 2)) || die "a case branches to the wait: $(<sum.s)"
+
 # A buffered port forgets a condition that has been met, and so does any port that a case reads plainly.
 for declared in 'in buffered port:4' 'in port'; do
   xcc_options=(-target=XCORE-200-EXPLORER "-DPORT=$declared")
