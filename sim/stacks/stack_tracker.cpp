@@ -231,6 +231,7 @@ void StackTracker::jump(const Notice& notice) {
   switching_ = notice.thread;
   Stack* target = destination(notice.thread, sp);
   switching_.reset();
+  if (own.current && own.current == own.kernel) suspend_interrupted(notice, target);
   if (target != own.current) leave(notice.thread);
   // A coroutine runs for the first time, and its library declares nothing.
   if (!target && tile_.memory().contains(sp)) {
@@ -277,6 +278,13 @@ void StackTracker::begin_coroutine(Stack& stack, Address sp, Cycle now) {
 
 // The known stack that a thread is on if it jumps to that sp, or null.
 Stack* StackTracker::destination(unsigned thread, Address sp) {
+  // A handler goes back to the task that it interrupted, whatever finished tasks once had that memory.
+  const bool is_in_kernel = threads_[thread].kernel && threads_[thread].current == threads_[thread].kernel;
+  for (Stack& stack : stacks_.inferred()) {
+    if (is_in_kernel && stack.kind == Kind::undeclared && stack.in_use && stack.thread == thread &&
+        stack.sp == sp)
+      return &stack;
+  }
   // A declared stack may pass from thread to thread, as a stolen stacklet does. Any other is one thread's: a
   // child that points its own sp into its parent's frame begins a new stack there.
   Stack* found = stacks_.find(sp, false);
@@ -339,6 +347,19 @@ void StackTracker::leave(unsigned thread) {
     begin_layout_change();
     stack->in_use = false;
     stack->is_suspended = may_be_finished && stack->sp < stack->top;
+  }
+}
+
+// An RTOS leaves its kernel for another task than the one that was interrupted. That one may go on later, on
+// any thread, or may have been deleted.
+void StackTracker::suspend_interrupted(const Notice& notice, const Stack* next) {
+  for (Stack& stack : stacks_.inferred()) {
+    if (stack.kind != Kind::undeclared || !stack.in_use || stack.thread != notice.thread || &stack == next)
+      continue;
+    begin_layout_change();
+    stack.in_use = false;
+    stack.is_suspended = true;
+    stack.left_at = notice.cycle;
   }
 }
 

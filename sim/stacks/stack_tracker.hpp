@@ -66,6 +66,7 @@ class StackTracker {
   Stack& add(Stack stack);
   bool confine(Stack& stack);
   std::optional<StackRoom> room_in_locals(const Stack& outer, Address top) const;
+  void suspend_interrupted(const Notice& notice, const Stack* next);
   void enter_kernel(const Notice& notice);
   Stack& kernel_stack(const Notice& notice);
   Stack* declared_at(Address base);

@@ -115,3 +115,27 @@ EOF
 xcc -O1 lazy.c
 fails xsim a.xe
 has err 'raise `reserve_words`'
+
+# An RTOS leaves a task by way of its kernel stack. The first task is never resumed, so the second may have its memory.
+cat >kernel.S <<'EOF'
+.section .dp.bss, "awd", @nobits
+.type pool, @object; .size pool, 400; .align 8
+pool: .space 400
+.type kernel, @object; .size kernel, 80
+kernel: .space 80
+.text; .globl main; .align 4
+main: ldaw r3, sp[0]
+  ldaw r0, dp[kernel + 72]; stw r3, r0[0]; set sp, r0; krestsp 0
+  ldaw r0, dp[pool + 200]; set sp, r0; extsp 10; stw r0, sp[1]
+  kentsp 0
+  ldaw r0, dp[pool + 392]; set sp, r0; extsp 10; stw r0, sp[1]
+  kentsp 0
+  ldaw r0, dp[pool + 352]; set sp, r0; extsp WORDS; stw r0, sp[1]
+  set sp, r3
+  ldc r0, 0; retsp 0
+EOF
+xcc -DWORDS=70 kernel.S
+xsim a.xe
+xcc -DWORDS=95 kernel.S
+fails xsim a.xe
+has err 'stack overflow'
