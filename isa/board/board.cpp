@@ -75,6 +75,9 @@ class Checker {
       if (!is_identifier(port.name))
         fail("{}: '{}' is not a name for a port, as PORT_LED is", source_, port.name);
       if (!find_port(port.id)) fail("{}: {} is not a port of {}", source_, port.name, tile.name);
+      // XMOS's own files may list a port twice.
+      const NamedPort& first = *std::ranges::find(tile.ports, port.name, &NamedPort::name);
+      if (&first != &port && first.id == port.id) continue;
       if (!port_names_.insert(port.name).second) fail("{}: two ports are called {}", source_, port.name);
     }
   }

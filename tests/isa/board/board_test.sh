@@ -22,7 +22,7 @@ cat >own.xn <<'EOF'
   <Nodes>
     <Node Id="0" Type="XS1-L1A"><Tile Number="0" Reference="tile[0]"/></Node>
     <Node Id="1" Type="XS1-L1A" SystemFrequency="500MHz" RoutingId="0x4000">
-      <Tile Number="0" Reference="tile[1]"><Port Location="XS1_PORT_4F" Name="PORT_LED"/></Tile>
+      <Tile Number="0" Reference="tile[1]"><Port Location="XS1_PORT_4F" Name="PORT_LED"/><Port Location="XS1_PORT_4F" Name="PORT_LED"/></Tile>
     </Node>
   </Nodes>
   <Links>
