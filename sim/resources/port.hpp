@@ -187,6 +187,7 @@ struct Port {
   void clear_buffer();
   PortResult set_transfer_width(Word bits);
   PortResult input();
+  std::uint16_t take_timestamp();
   PortResult end_input();
   PortResult put(Word value, unsigned values);
   PortResult await(Awaited what);

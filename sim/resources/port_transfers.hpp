@@ -36,6 +36,16 @@ inline Misuse Port::check_partial_word(Word bits) const {
                                                                       : Misuse::bad_partial_word;
 }
 
+// In `p :> x @ t` the port goes on sampling after the input, but the timestamp belongs to that input. Long
+// after its last input, a port that takes every sample gives the count of the latest, so a program can use it
+// as a clock.
+inline std::uint16_t Port::take_timestamp() {
+  constexpr std::uint16_t counts_after_input = 32;
+  const bool has_moved_on = !buffered && condition == Condition::none &&
+                            static_cast<std::uint16_t>(timestamp - input_timestamp) > counts_after_input;
+  return std::exchange(input_timestamp_unread, false) && !has_moved_on ? input_timestamp : timestamp;
+}
+
 inline PortResult Port::execute(PortOp op, Word operand, Word bits) {
   if (op != PortOp::getts && op != PortOp::getd) awaited = Awaited::nothing;
   if (op == PortOp::setpsc || op == PortOp::inpw || op == PortOp::outpw) {
@@ -66,9 +76,7 @@ inline PortResult Port::execute(PortOp op, Word operand, Word bits) {
       held = false;
       return done;
 
-    // In `p :> x @ t` the port goes on sampling after the input, but the timestamp belongs to that input.
-    case PortOp::getts:
-      return PortResult::done(std::exchange(input_timestamp_unread, false) ? input_timestamp : timestamp);
+    case PortOp::getts: return PortResult::done(take_timestamp());
 
     // An `inpw` that has paused is executed again, and must not then shorten the following word as well.
     case PortOp::inpw:

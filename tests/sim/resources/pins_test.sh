@@ -352,3 +352,21 @@ xcc -O2 step.xc -o step.xe
 run step.xe
 same "$(changes 'tile[0]_XS1_PORT_1A' | grep ' 1$')" "$(changes 'tile[0]_XS1_PORT_1B' | grep ' 1$')"
 lacks err 'too late'
+
+# Just after an input `getts` gives its count, and much later the present one. That is 1,000 ticks on, and a few slots.
+cat >clock.xc <<'EOF'
+#include <xs1.h>
+in port p = XS1_PORT_8A;
+int main(void) {
+  unsigned short first, then;
+  unsigned now;
+  p :> void @ first;
+  p @ first + 200 :> void @ then;
+  p @ then + 200 :> void;
+  delay_ticks(1000);
+  asm volatile("getts %0, res[%1]" : "=r"(now) : "r"(p));
+  return then != first + 200 || now - then < 1200 || now - then > 1250;
+}
+EOF
+xcc -O2 clock.xc -o clock.xe
+run clock.xe
