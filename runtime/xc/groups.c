@@ -88,7 +88,7 @@ void __xc_offer_default(const Task* task, int number) {
   needs_loop(group);
 }
 
-// It is what the compiler makes of a select with one case.
+// Waits for the answer to a call, by the steps that the compiler would make of a select with one case.
 void __xc_await(Task* task, const Call* call, Resource end) {
   Group* const group = task->root;
   task->awaited_word = &call->method;
@@ -177,9 +177,13 @@ void __xc_run_group(Group* group) {
     deliver(group, number);
   }
   release(group->timer);
+  // A distributed task that has joined the group outlives it.
+  for (Task* task = group->tasks; task; task = task->next) task->root = 0;
 }
 
+// The parent waits for the tasks of its own [[combine]], which the root runs. They have taken over its ends.
 void __xc_join_group(Group* group) {
+  group->parent->served = 0;
   __xc_block(group->parent, &group->unfinished);
   for (Task** link = &root_of(group)->tasks; *link;) {
     if ((*link)->group == group) {

@@ -58,7 +58,8 @@ void __xc_delete_task(Task* task) {
   XSIM_STACK_RETIRE(task->stack);
 }
 
-// The task will no longer come back to its group's loop, until that has resumed it again.
+// A task hands the processor back to whoever resumed it last. The ring counts on that being the group's loop,
+// so the lead is taken away.
 void __xc_offer_calls(Task* task) {
   if (task->root) task->root->leader = 0;
   __xc_resume(task, request_call);

@@ -24,7 +24,8 @@ enum { one_held = 1 << 20 };
 
 static inline unsigned this_thread(void) { return __builtin_getid() + 1; }
 
-// Each hands the processor to the other's caller, which gets the value. They are in coroutines.S.
+// `__xc_resume` runs a task until that calls one of the other three, whose value it returns. That call
+// returns in its turn when the task is next resumed, and gives the request. They are in coroutines.S.
 int __xc_resume(Task* task, int request);
 int __xc_yield(Task* task, int value);
 int __xc_idle(Task* task);

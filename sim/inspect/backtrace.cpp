@@ -150,6 +150,18 @@ std::string_view remark(const FoldedFrame& frame) {
   return frame.arrival == Frame::Arrival::link ? "  (on another stack)" : "";
 }
 
+// Of calls that were inlined into each other, the first is the one that the source shows. But a case of an XC
+// task is in another task altogether, so the last of those is named instead.
+std::string inlined_text(const Program& program, Address pc) {
+  const std::vector<isa::InlinedCall> calls = program.inlined_at(pc);
+  if (calls.empty()) return "";
+  std::size_t shown = calls.size() - 1;
+  while (shown > 0 && !isa::is_xc_case(calls[shown].function)) --shown;
+  const auto source = shown + 1 < calls.size() ? calls[shown + 1].site : program.line_at(pc);
+  return fmt::format("  (in {}{})", isa::printable(isa::xc_source_name(calls[shown].function)),
+                     source ? ", " + place_text(*source) : "");
+}
+
 }  // namespace
 
 Backtrace Unwinder::unwind(const ThreadView& thread, std::size_t limit) const {
@@ -230,17 +242,10 @@ std::string backtrace_text(const Program& program, const Backtrace& frames) {
       i = folded.size() - shown_at_each_end;
     }
     const FoldedFrame& frame = folded[i];
-    std::string inlined;
-    if (const auto calls = program.inlined_at(frame.pc); !calls.empty()) {
-      // Of calls that were inlined into each other, the first is the one that the source shows.
-      const auto source = calls.size() > 1 ? calls[1].site : program.line_at(frame.pc);
-      inlined = fmt::format("  (in {}{})", isa::printable(isa::xc_source_name(calls.front().function)),
-                            source ? ", " + place_text(*source) : "");
-    }
     text += fmt::format("    #{} {:{}}  {:{}}  {}", i, frame.function, name_width, program.place(frame.pc),
                         place_width, isa::count_of(frame.words, "word"));
     if (frame.repeats > 1) text += fmt::format("  x {} (recursion)", frame.repeats);
-    text += fmt::format("{}{}\n", inlined, remark(frame));
+    text += fmt::format("{}{}\n", inlined_text(program, frame.pc), remark(frame));
   }
   if (frames.size() == Unwinder::max_frames) text += "    ... older frames are not shown\n";
   return text;

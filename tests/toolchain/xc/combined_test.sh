@@ -156,3 +156,29 @@ int main(void) {
 }
 EOF
 done
+
+# A distributed task outlives the group that called it, and a task outlives the interfaces of its own [[combine]].
+xcc_options=(-target=XCORE-200-EXPLORER -g)
+xsim_options=(--check-memory)
+passes <<'EOF'
+interface I { void f(void); };
+[[distributable]] void forever(server interface I i[2]) { while (1) select { case i[int k].f(): break; } }
+[[combinable]] void twice(server interface I i, server interface I j) {
+  int calls = 0;
+  while (1) select {
+    case i.f(): if (++calls == 2) return; break;
+    case j.f(): if (++calls == 2) return; break;
+  }
+}
+[[combinable]] void once(client interface I i) { timer t; while (1) select { case t :> void: i.f(); return; } }
+[[combinable]] void nested(server interface I outer) {
+  interface I inner;
+  [[combine]] par { twice(inner, outer); once(inner); }
+}
+int main(void) {
+  interface I i[2], j;
+  par { forever(i); [[combine]] par { once(i[0]); once(i[1]); } }
+  [[combine]] par { nested(j); once(j); }
+  return 0;
+}
+EOF

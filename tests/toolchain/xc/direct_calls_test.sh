@@ -152,3 +152,17 @@ int main(void) {
 EOF
 xsim -t a.xe >trace
 lacks trace twice__case
+
+# A trap in a case that has been put inline is reported at its own line.
+cat >a.xc <<'EOF'
+interface I { int share(int parts); };
+[[distributable]] void divider(server interface I i) {
+  while (1) select { case i.share(int parts) -> int r: r = 100 / parts; break; }
+}
+int none;
+void use(client interface I i) { none = i.share(none); }
+int main(void) { interface I i; par { divider(i); use(i); } return 0; }
+EOF
+xcc -O2 -g "${xcc_options[@]}" a.xc
+fails xsim a.xe
+has err '(in divider, a.xc:3)'

@@ -105,3 +105,21 @@ int main(void) {
   return 0;
 }
 EOF
+
+# So does a case that calls its own function, whose select then waits on another channel.
+passes <<'EOF'
+int walk(streaming chanend near, streaming chanend far, int depth) {
+  int total = 0;
+  for (int turn = 0; turn < 2; turn++) select {
+    case near :> int x: total += x + (depth > turn ? walk(far, near, 0) : 0); break;
+  }
+  return total;
+}
+#pragma stackfunction 200
+void start(streaming chanend c, streaming chanend d) { CHECK(walk(c, d, 1) == 10); }
+int main(void) {
+  streaming chan c, d;
+  par { start(c, d); { c <: 1; d <: 2; d <: 3; c <: 4; } }
+  return 0;
+}
+EOF

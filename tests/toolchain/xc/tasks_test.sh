@@ -122,6 +122,19 @@ int main(void) {
 }
 EOF
 
+# Under a replicator each copy of such a block has an interface of its own.
+passes <<'EOF'
+#include <platform.h>
+interface I { int next(int x); };
+[[distributable]] void adder(server interface I i) { while (1) select { case i.next(int x) -> int r: r = x + 1; break; } }
+int main(void) {
+  par {
+    par (int k = 0; k < 2; k++) on tile[k]: { interface I i; par { adder(i); CHECK(i.next(k) == k + 1); } }
+  }
+  return 0;
+}
+EOF
+
 # XS1 aligns a stack only to a word, so a task's may start at either half of a pair.
 for words in 1 2; do
   xcc_options=(-target=XK-1A -DWORDS="$words")

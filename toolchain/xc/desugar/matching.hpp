@@ -1,7 +1,7 @@
 // Which case takes a call. A case may stand for many ends, so it is tried for each value of its indices:
 //
-//   case (int k = 0; k < n; k++) ok[k] => i[2 * k].f():     for (k = 0; k < n; k++) if (ok[k] && i[2 * k] ==
-//   end) ...
+//   case (int k = 0; k < n; k++) ok[k] => i[2 * k].f():     for (k = 0; k < n; k++)
+//                                                             if (ok[k] && i[2 * k] == end) ...
 //
 // Most cases just range over an array, and then the place of the call's end in that array is the index:
 //

@@ -16,6 +16,7 @@
 // which of them to run next. runtime/xc/groups.c has the other side.
 //
 // A port keeps the time that a case gave it, so whichever case wins, the times of the others are cancelled.
+// A loop may set its select up only once, which steady_select.hpp explains.
 #include <algorithm>
 #include <map>
 #include <set>

@@ -31,9 +31,10 @@ struct Disturbances {
   const Select& select;
   std::vector<const Transfer*> transfers;  // but for the select's own inputs
   std::set<const Function*> seen;
+  int selects = 0;  // the loop's own counts again if a case calls the function that it is in
 
   bool in(const Stmt& s) {
-    if ((s.as<Select>() && s.as<Select>() != &select) || s.as<Threads>() || s.as<Frame>() || s.as<Closures>())
+    if ((s.as<Select>() && ++selects > 1) || s.as<Threads>() || s.as<Frame>() || s.as<Closures>())
       return true;
     if (const auto* code = s.as<Asm>(); code && may_disturb_events(code->text)) return true;
     if (s.as<Transfer>() && std::ranges::count(select.cases, &s, &Select::Case::action) == 0)

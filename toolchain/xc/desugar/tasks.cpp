@@ -5,12 +5,12 @@
 //   par {                                 frame with a stack for d__task(i) {
 //     d(i);    // distributable             threads {
 //     c(i);                                   { start d;  c(i); }
-//     [[combine]] par {             ->        frame with stacks for x__task() and y__task() { run them by
-//     turns; }
-//       x();                                }
-//       y();                                stop d;
-//     }                                   }
-//   }
+//     [[combine]] par {             ->        frame with stacks for x__task() and y__task() {
+//       x();                                    run them by turns;
+//       y();                                  }
+//     }                                     }
+//   }                                       stop d;
+//                                         }
 //
 // runtime/xc/tasks.c and groups.c have the rest of the story, and direct_calls.cpp the quick way into a task.
 #include <algorithm>

@@ -5,6 +5,9 @@
 //     { chan c; par { driver(c); handler(c, i); } }   ->   par { par { driver(c); handler(c, i); } user(i); }
 //     user(i);
 //   }
+#include <algorithm>
+#include <utility>
+
 #include "toolchain/xc/syntax/grammar.hpp"
 
 namespace toolchain::xc::grammar {
@@ -47,8 +50,13 @@ bool names_distributable(const Parser& p, std::size_t open) {
 
 void open_branches_of(Parser& p, std::size_t open, std::vector<const Stmt*>& declarations) {
   const Nested nested(p);
+  // A block under a replicator, a loop or an `if` does not run just once, so it keeps its declarations.
+  bool runs_once = true;
   for (std::size_t at = open + 1; at + 1 < after(p, open); at = after(p, at)) {
-    if (!token_at(p, at).is("{") || p.body.open_branches.contains(at)) continue;
+    const Token& token = token_at(p, at);
+    if (token.is("(") || token.is("do") || token.is("else")) runs_once = false;
+    if (token.is(";")) runs_once = true;
+    if (!token.is("{") || !std::exchange(runs_once, true) || p.body.open_branches.contains(at)) continue;
     const Token& before = token_at(p, at - 1);
     if (before.is("par")) open_branches_of(p, at, declarations);
     if (!before.is("{") && !before.is("}") && !before.is(";") && !before.is(":")) continue;
