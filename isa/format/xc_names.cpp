@@ -31,7 +31,7 @@ bool is_xc_plumbing(std::string_view symbol) {
       std::array{"__xc_call", "__xc_copy", "__xc_fetch", "__xc_store", "__xc_resume", "__xc_answer",
                  "__xc_notify", "__xc_begin_task", "__xc_start_task", "__xc_block", "__xc_await",
                  "__xc_yield", "__xc_idle", "__xc_run_group", "__xc_wait", "__xc_event", "__xc_enabled",
-                 "__xc_offer_calls"},
+                 "__xc_offer_calls", "__xc_outlast_calls"},
       [&](const char* start) { return symbol.starts_with(start); });
 }
 

@@ -104,6 +104,29 @@ void __xc_await(Task* task, const Call* call, Resource end) {
   task->awaited_word = 0;
 }
 
+static int has_busy_distributed_task(const Group* group, const Group* root) {
+  for (const Task* task = root->tasks; task; task = task->next) {
+    if (task->group == group && task->is_distributed && (task->awaited_word || task->state == state_running))
+      return 1;
+  }
+  return 0;
+}
+
+// A distributed task may make calls of its own when no client is waiting for it, as when it starts. The group
+// must go on until those are answered. So the last task to end first waits, as if in a select that has only a
+// guarded `default`.
+void __xc_outlast_calls(Task* task) {
+  const Group* const group = task->group;
+  if (group->unfinished > 1 || !has_busy_distributed_task(group, task->root)) return;
+  __xc_share_variables(task, 0);
+  task->awaited_word = &group->unfinished;  // so that it is offered no call
+  __xc_idle(task);
+  do {
+    if (!has_busy_distributed_task(group, task->root)) __xc_offer_default(task, task->first_number);
+  } while (__xc_enabled(task, task->first_number + 1) == request_enable);
+  task->awaited_word = 0;
+}
+
 // The loop
 
 static void run_ready_tasks(Group* group) {

@@ -31,6 +31,9 @@ int __xc_yield(Task* task, int value);
 int __xc_idle(Task* task);
 int __xc_enabled(Task* task, int end_number);
 
+// Lets direct calls reach the task's variables, or with null stops them.
+void __xc_share_variables(Task* task, const void* variables);
+
 // Has an idle task look at the calls that it holds.
 void __xc_offer_calls(Task* task);
 

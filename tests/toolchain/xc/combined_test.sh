@@ -182,3 +182,39 @@ int main(void) {
   return 0;
 }
 EOF
+
+# A distributed task goes on calling after it has answered its last client, or when it has had none. The group
+# lasts until it is back in its select, also if that group is inside another.
+for calls in 0 1; do
+  xcc_options=(-target=XCORE-200-EXPLORER -g -DCALLS="$calls")
+  passes <<'EOF'
+interface I { void put(int x); };
+[[distributable]] void relay(server interface I from[2], client interface I to) {
+  to.put(1);
+  to.put(2);
+  while (1) {
+    int last;
+    select { case from[int k].put(int x): last = x; break; }
+    to.put(last);
+    to.put(last);
+  }
+}
+[[combinable]] void once(client interface I i) {
+  timer t;
+  while (1) select { case t :> void: if (CALLS) i.put(10); return; }
+}
+[[combinable]] void nested(client interface I to) {
+  interface I i[2];
+  [[combine]] par { relay(i, to); once(i[0]); once(i[1]); }
+}
+void sink(server interface I i) {
+  for (int total = 0; total != 3 + 40 * CALLS;) select { case i.put(int x): total += x; break; }
+}
+int main(void) {
+  interface I i[2], j, k;
+  par { relay(i, j); sink(j); [[combine]] par { once(i[0]); once(i[1]); } }
+  par { sink(k); [[combine]] par { nested(k); } }
+  return 0;
+}
+EOF
+done

@@ -188,6 +188,8 @@ class TaskPlacement : public Rewriter {
       bind(call, Role::client, record, life);
       life.push_back(evaluate(redirect(call, callee, {word(record)})));
       bind(call, Role::client, number(0), life);
+      if (!task.is_distributed && has_distributed_client(parts))
+        life.push_back(evaluate(runtime("__xc_outlast_calls", {record})));
       Frame::Room& room =
           frame.rooms.emplace_back(Frame::Room{parts.threads[i], "", callee.symbol() + ".kept_timers"});
       room.task->body = block(std::move(life));
@@ -210,6 +212,12 @@ class TaskPlacement : public Rewriter {
         items.push_back(evaluate(runtime("__xc_start_task", {record, own})));
     }
     return items;
+  }
+
+  static bool has_distributed_client(const Parts& parts) {
+    return std::ranges::any_of(parts.placement.tasks, [](const Task& task) {
+      return task.is_distributed && has_client_ends(*task.branch->call()->function());
+    });
   }
 
   // Whether a client of the combined task may be on its thread.
