@@ -43,21 +43,22 @@ const Expr* Arrivals::exists(const Source& source) {
 
 Statements Arrivals::search() {
   Statements items;
-  for (const Expr* each : {plan_.end, plan_.arrived, plan_.reply, plan_.position})
+  for (const Expr* each : {plan_.end, plan_.arrived, plan_.position})
     items.push_back(declare(*each->variable()));
   for (const Expr* index : plan_.indices) items.push_back(declare(*index->variable()));
   for (const Source& source : plan_.sources) {
     if (source.is_whole) items.push_back(check_whole(source));
     if (source.targets.empty()) continue;
+    items.push_back(declare(*source.reply->variable()));
     const Expr* end = source.end->variable() ? source.end : plan_.end;
     const Expr* held = word_at(end, source.is_client ? layout::connection_unseen : layout::connection_call);
     const Expr* position = source.replicators.empty() ? nullptr : name(*source.replicators[0].index);
     const Stmt* tests = source.is_client
                             ? try_cases(source, plan_.arrived, position, nullptr)
                             : try_cases(source, word_at(plan_.arrived, layout::call_method), position,
-                                        sequence({assign(held, number(0)), assign(plan_.reply, number(0))}));
+                                        sequence({assign(held, number(0)), assign(source.reply, number(0))}));
     const Stmt* look = block({end == plan_.end ? assign(end, word(source.end)) : nullptr,
-                              when(binary(plan_.arrived, "=", held), tests)});
+                              when(held, block({assign(plan_.arrived, held), tests}))});
     items.push_back(block({for_each_index(source.replicators, when(exists(source), look))}));
   }
   items.insert(items.end(), plan_.searches.begin(), plan_.searches.end());
@@ -97,8 +98,8 @@ void Arrivals::listen(const Source& source, Select& select) {
   if (source.takes_at_once()) {
     // The first message from another tile is no address, and so is not a multiple of 4.
     const Expr* is_local = likely(unary("!", binary(plan_.arrived, "<<", number(30))));
-    option = receiving(option, channel,
-                       {when(is_local, offer_call(source, likely(is_listened_to(source)))),
+    option = receiving(option, source, channel,
+                       {when(is_local, offer_call(source, true)),
                         evaluate(runtime("__xc_hold", {plan_.arrived, source.end})), again});
   } else {
     option.action =
@@ -108,37 +109,39 @@ void Arrivals::listen(const Source& source, Select& select) {
   select.cases.push_back(std::move(option));
   if (source.is_whole) {
     select.cases.push_back(receiving(
-        {.at = at, .guard = source.is_whole}, source.shared,
-        {offer_call(source, nullptr), evaluate(runtime("__xc_hold", {plan_.arrived, plan_.end})), again}));
+        {.at = at, .guard = source.is_whole}, source, source.shared,
+        {offer_call(source, false), evaluate(runtime("__xc_hold", {plan_.arrived, plan_.end})), again}));
   }
   at = outer;
 }
 
-// Tries the cases on a call from this tile that has just arrived.
-const Stmt* Arrivals::offer_call(const Source& source, const Expr* condition) {
-  const Expr* method = name(temporary("method"));
-  const Expr* position = source.replicators.empty() ? nullptr : plan_.position;
-  return block({declare(*method->variable(), word_at(plan_.arrived, layout::call_method)),
-                assign(plan_.end, word_at(plan_.arrived, layout::call_connection)),
-                position ? assign(position, word_at(plan_.end, layout::connection_index)) : nullptr,
-                when(condition, try_cases(source, method, position, nullptr))});
+// Tries the cases on a call from this tile that has just arrived. A channel end may be shared with ends that
+// this select does not have. And the connection's index is only a guess, since the server may have a part of
+// an array.
+const Stmt* Arrivals::offer_call(const Source& source, bool may_be_anothers) {
+  const Expr* method = word_at(plan_.arrived, layout::call_method);
+  const Expr* end = word_at(plan_.arrived, layout::call_connection);
+  if (source.replicators.empty()) {
+    return when(likely(binary(word(source.end), "==", end)),
+                block({source.end->variable() ? nullptr : assign(plan_.end, end),
+                       try_cases(source, method, nullptr, nullptr)}));
+  }
+  const Expr* code = name(temporary("method"));
+  const Expr* is_in_array = both(binary(plan_.position, "<", bound_of(source.array())),
+                                 binary(word(element(source.array(), plan_.position)), "==", plan_.end));
+  return block({declare(*code->variable(), method), assign(plan_.end, end),
+                assign(plan_.position, word_at(plan_.end, layout::connection_index)),
+                when(may_be_anothers ? likely(is_in_array) : nullptr,
+                     try_cases(source, code, plan_.position, nullptr))});
 }
 
-// A channel end may be shared with ends that this select does not have. And the connection's index is only a
-// guess, since the server may have been given a part of an array.
-const Expr* Arrivals::is_listened_to(const Source& source) {
-  if (source.replicators.empty()) return binary(word(source.end), "==", plan_.end);
-  return both(binary(plan_.position, "<", bound_of(source.array())),
-              binary(word(element(source.array(), plan_.position)), "==", plan_.end));
-}
-
-// The case, with the input of a call's first message.
-Select::Case Arrivals::receiving(Select::Case option, const Expr* channel, Statements then) {
-  const Type* type = types.add({ChanEnd{.is_streaming = true}});
-  option.action = stmt(Transfer{.resource = cast(type, binary(plan_.reply, "=", channel)),
-                                .value = plan_.arrived,
-                                .type = plan_.arrived->type});
-  then.insert(then.begin(), assembly("chkct res[%0], 1", {}, {reading(plan_.reply)}, {"memory"}));
+// The case, with the input of a call's first message. If it has just one channel end, that is read only once.
+Select::Case Arrivals::receiving(Select::Case option, const Source& source, const Expr* channel,
+                                 Statements then) {
+  const Expr* resource = binary(source.reply, "=", channel);
+  if (source.replicators.empty()) option.guard = both(exists(source), std::exchange(resource, source.reply));
+  option.action = stmt(Transfer{.resource = resource, .value = plan_.arrived, .type = plan_.arrived->type});
+  then.insert(then.begin(), assembly("chkct res[%0], 1", {}, {reading(source.reply)}, {"memory"}));
   option.body = block(std::move(then));
   return option;
 }

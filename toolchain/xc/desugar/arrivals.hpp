@@ -37,6 +37,7 @@ class Arrivals : Builder {
     bool is_client;
     bool is_one_case = false;  // the replicators and the guard are that case's
     std::vector<Target> targets;
+    const Expr* reply = nullptr;     // the channel end that a call has just come through, or 0 if it was held
     const Expr* is_whole = nullptr;  // whether the loops over its array can be skipped this time
     const Expr* shared = nullptr;    // and then the channel end
 
@@ -49,7 +50,6 @@ class Arrivals : Builder {
   struct Plan {
     const Expr* end;       // of the case that is taken
     const Expr* arrived;   // the address of its call, or its notifications
-    const Expr* reply;     // the channel end that the call has just come through, or 0
     const Expr* position;  // of that call's end, in its array
     Expressions indices;   // of the case's replicators
     std::vector<Source> sources;
@@ -76,9 +76,8 @@ class Arrivals : Builder {
   const Expr* exists(const Source& source);
   const Stmt* check_whole(const Source& source);
   const Stmt* try_cases(const Source& source, const Expr* what, const Expr* position, const Stmt* take);
-  const Stmt* offer_call(const Source& source, const Expr* condition);
-  const Expr* is_listened_to(const Source& source);
-  Select::Case receiving(Select::Case option, const Expr* channel, Statements then);
+  const Stmt* offer_call(const Source& source, bool may_be_anothers);
+  Select::Case receiving(Select::Case option, const Source& source, const Expr* channel, Statements then);
   const Stmt* handler(const std::string& symbol, const Expr* channel, const Expr* end);
 
   Plan& plan_;

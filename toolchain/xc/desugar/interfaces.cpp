@@ -132,12 +132,12 @@ class InterfaceLowering : public Rewriter {
 
   Plan take_apart(const Select& select) {
     const Token* whole = at;
-    Plan plan{name(temporary("end")), name(temporary("arrived")), name(temporary("reply")),
-              name(temporary("position"))};
+    Plan plan{name(temporary("end")), name(temporary("arrived")), name(temporary("position"))};
     for (const Case& option : select.cases) {
       at = option.at;
       if (option.method()) {
-        source_of(option, plan).targets.push_back(add_body(option, plan));
+        Source& source = source_of(option, plan);
+        source.targets.push_back(add_body(option, plan, source.reply));
       } else if (const Pieces* pieces = pieces_of(option)) {
         add_select_function(option, *pieces, plan);
       } else {
@@ -149,7 +149,7 @@ class InterfaceLowering : public Rewriter {
   }
 
   // The indices are declared afresh for the body, since another case may use their names for something else.
-  Target add_body(const Case& option, Plan& plan) {
+  Target add_body(const Case& option, Plan& plan, const Expr* reply = nullptr) {
     while (plan.indices.size() < option.replicators.size()) plan.indices.push_back(name(temporary("index")));
     Statements items;
     for (std::size_t i = 0; i < option.replicators.size(); ++i)
@@ -161,7 +161,7 @@ class InterfaceLowering : public Rewriter {
       const Expr* unseen = word_at(end, layout::connection_unseen);
       inner.push_back(assign(unseen, binary(unseen, "^", code_of(*this, option))));
     } else if (method) {
-      inner = accept_call(*this, option, end, plan.arrived, plan.reply);
+      inner = accept_call(*this, option, end, plan.arrived, reply);
     }
     inner.push_back(lower(option.body));
     items.push_back(block(std::move(inner)));
@@ -213,6 +213,7 @@ class InterfaceLowering : public Rewriter {
     if (!is_new) return plan.sources[entry->second];
 
     Source source{option.at, {}, nullptr, &end, is_client, !is_shared};
+    source.reply = name(temporary("reply", types.add({ChanEnd{.is_streaming = true}})));
     if (!is_shared) {
       source.replicators = option.replicators;
       source.guard = option.guard;
