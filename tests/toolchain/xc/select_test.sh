@@ -67,6 +67,53 @@ int main(void) {
 }
 EOF
 
+# The order holds among calls too: those that a guard has held back, those of one interface that are apart in the
+# select, and those of an array, whose calls come through one channel end. The clients start in the opposite order.
+for place in 0 1; do
+  xcc_options=(-target=XCORE-200-EXPLORER -DPLACE=$place)
+  prints 'abcdef.' <<'EOF'
+#include <platform.h>
+interface I { void f(void); void g(void); };
+interface N { [[notification]] slave void ready(void); [[clears_notification]] void clear(void); };
+void choose(streaming chanend c, server interface I x, server interface I y[3], client interface N n) {
+  timer t;
+  t :> int start;
+  for (int is_open = 0, has_time = 1, is_done = 0; !is_done;) {
+    [[ordered]] select {
+      case !is_open => t when timerafter(start + 5000) :> void: is_open = 1; break;
+      case is_open => x.f(): printchar('!'); break;
+      case is_open => c :> char k: printchar(k); break;
+      case is_open => y[int k].g(): printchar('b' + k / 2); break;
+      case is_open => n.ready(): printchar('d'); break;
+      case is_open => y[1].f(): printchar('e'); break;
+      case is_open && has_time => t :> void: has_time = 0; break;
+      case is_open => x.g(): printchar(has_time ? '!' : 'f'); break;
+      is_open => default: printchar('.'); is_done = 1; break;
+    }
+  }
+}
+void call(client interface I i, int is_g, int delay) { delay_ticks(delay); if (is_g) i.g(); else i.f(); }
+void notify(server interface N n) { delay_ticks(1000); n.ready(); }
+void send(streaming chanend c) { delay_ticks(3000); c <: (char)'a'; }
+int main(void) {
+  streaming chan c;
+  interface I x, y[3];
+  interface N n;
+  par {
+    on tile[0]: choose(c, x, y, n);
+    on tile[PLACE]: call(x, 1, 0);
+    on tile[PLACE]: call(y[1], 0, 500);
+    on tile[PLACE]: notify(n);
+    on tile[PLACE]: call(y[2], 1, 1500);
+    on tile[PLACE]: call(y[0], 1, 2000);
+    on tile[0]: send(c);
+  }
+  return 0;
+}
+EOF
+done
+xcc_options=()
+
 # Replicated cases, handlers, transactions, and select functions from another file.
 cat >other.xc <<'EOF'
 select add(chanend c, int &total, int scale) {

@@ -28,11 +28,16 @@ void Arrivals::add_shortcuts() {
   }
 }
 
-const Stmt* Arrivals::go_to(const Target& target) {
+const Stmt* Arrivals::go_to(const Target& target, const Stmt* take) {
   Statements items;
   for (std::size_t i = 0; i < target.option->replicators.size(); ++i)
     items.push_back(assign(plan_.indices[i], name(*target.option->replicators[i].index)));
-  items.push_back(jump("goto", token(std::string(target.label->text))));
+  const Stmt* start = sequence({take, jump("goto", token(std::string(target.label->text)))});
+  if (searched_) {
+    takings_.push_back(when(binary(plan_.found, "==", number(target.rank)), block({start})));
+    start = sequence({assign(plan_.found, number(target.rank)), jump("goto", searched_)});
+  }
+  items.push_back(start);
   return block(std::move(items));
 }
 
@@ -46,10 +51,16 @@ Statements Arrivals::search() {
   for (const Expr* each : {plan_.end, plan_.arrived, plan_.position})
     items.push_back(declare(*each->variable()));
   for (const Expr* index : plan_.indices) items.push_back(declare(*index->variable()));
+  if (plan_.found) {
+    items.push_back(declare(*plan_.found->variable(), number(none_found)));
+    searched_ = token(unique("searched"));
+  }
+  for (const Source& source : plan_.sources) {
+    if (source.reply) items.push_back(declare(*source.reply->variable()));
+  }
   for (const Source& source : plan_.sources) {
     if (source.is_whole) items.push_back(check_whole(source));
     if (source.targets.empty()) continue;
-    items.push_back(declare(*source.reply->variable()));
     const Expr* end = source.end->variable() ? source.end : plan_.end;
     const Expr* held = word_at(end, source.is_client ? layout::connection_unseen : layout::connection_call);
     const Expr* position = source.replicators.empty() ? nullptr : name(*source.replicators[0].index);
@@ -62,6 +73,7 @@ Statements Arrivals::search() {
     items.push_back(block({for_each_index(source.replicators, when(exists(source), look))}));
   }
   items.insert(items.end(), plan_.searches.begin(), plan_.searches.end());
+  if (searched_) items.push_back(label(searched_));
   return items;
 }
 
@@ -80,7 +92,7 @@ const Stmt* Arrivals::try_cases(const Source& source, const Expr* what, const Ex
                                 const Stmt* take) {
   Statements tests;
   for (const Target& target : source.targets) {
-    const Stmt* go = block({take, go_to(target)});
+    const Stmt* go = go_to(target, take);
     if (!source.is_one_case)
       go = when_case_takes(*this, *target.option, position ? plan_.end : nullptr, position, go);
     tests.push_back(when(binary(what, source.is_client ? "&" : "==", code_of(*this, *target.option)), go));

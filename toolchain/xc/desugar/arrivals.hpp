@@ -26,6 +26,7 @@ class Arrivals : Builder {
   struct Target {
     const Select::Case* option;
     const Token* label;
+    int rank;  // of the case in its select
   };
 
   // One end, or each of an array of them, with the cases that wait for it.
@@ -52,6 +53,7 @@ class Arrivals : Builder {
     const Expr* arrived;   // the address of its call, or its notifications
     const Expr* position;  // of that call's end, in its array
     Expressions indices;   // of the case's replicators
+    const Expr* found = nullptr;  // in an ordered select, the rank of the case that the search has found
     std::vector<Source> sources;
     std::map<std::string, std::size_t> known_sources;
     Statements searches;  // for the calls of select functions
@@ -65,12 +67,15 @@ class Arrivals : Builder {
   void add_shortcuts();
 
   // Declares the plan's variables, and jumps to the body of the first case that takes something that is held.
+  // In an ordered select it only finds that case, and `take_found` does the rest.
   Statements search();
+  const Stmt* take_found() { return sequence(takings_); }
+  static constexpr int none_found = 0xffff;
 
   // Adds the cases that receive from the source.
   void listen(const Source& source, Select& select);
 
-  const Stmt* go_to(const Target& target);
+  const Stmt* go_to(const Target& target, const Stmt* take = nullptr);
 
  private:
   const Expr* exists(const Source& source);
@@ -81,6 +86,8 @@ class Arrivals : Builder {
   const Stmt* handler(const std::string& symbol, const Expr* channel, const Expr* end);
 
   Plan& plan_;
+  const Token* searched_ = nullptr;  // the label after the search of an ordered select
+  Statements takings_;
 };
 
 // The number of the case's call, or the bit of its notification.

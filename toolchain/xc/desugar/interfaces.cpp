@@ -13,6 +13,10 @@
 // So a guard never has to be known to the client, and a task that is resumed by its client, with no message,
 // is served by the same code. A client's notifications are kept and found in the same way. This file takes
 // the select apart, and arrivals.cpp writes the search and the listening.
+//
+// An ordered select must see every call before it can tell which is first. So it listens before all its other
+// cases, and holds whatever comes. Its search only notes the first case that could take a call. That closes
+// the cases after it, and becomes the `default`.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -70,7 +74,7 @@ class InterfaceLowering : public Rewriter {
   }
 
   void define_pieces(const Pieces& pieces, const Select& select) {
-    Plan plan = take_apart(select);
+    Plan plan = take_apart(select, false);
     Statements items = Arrivals(*this, plan).search();
     items.push_back(stmt(Return{{number(0)}}));
     items.insert(items.end(), plan.bodies.begin(), plan.bodies.end());
@@ -103,7 +107,7 @@ class InterfaceLowering : public Rewriter {
     const auto needs_search = [&](const Case& option) { return option.method() || pieces_of(option); };
     if (!select || (!select->task && std::none_of(select->cases.begin(), select->cases.end(), needs_search)))
       return copy(s);
-    Plan plan = take_apart(*select);
+    Plan plan = take_apart(*select, select->is_ordered && !select->task);
     Arrivals arrivals(*this, plan);
     if (program.options.optimize && !select->task) arrivals.add_shortcuts();
     Select result = *select;
@@ -126,30 +130,50 @@ class InterfaceLowering : public Rewriter {
     }
     Statements items{label(result.again)};
     for (const Stmt* item : arrivals.search()) items.push_back(item);
+    if (plan.found) {
+      const Expr* has_found = binary(plan.found, "!=", number(Arrivals::none_found));
+      if (!result.otherwise) {
+        result.otherwise_guard = has_found;
+      } else if (result.otherwise_guard) {
+        result.otherwise_guard = binary(has_found, "||", result.otherwise_guard);
+      }
+      result.otherwise = block({arrivals.take_found(), result.otherwise ? result.otherwise : unreachable()});
+    }
     items.push_back(stmt(std::move(result)));
     return block(std::move(items));
   }
 
-  Plan take_apart(const Select& select) {
+  Plan take_apart(const Select& select, bool keeps_order) {
     const Token* whole = at;
     Plan plan{name(temporary("end")), name(temporary("arrived")), name(temporary("position"))};
-    for (const Case& option : select.cases) {
+    if (keeps_order) plan.found = name(temporary("found", types.signed_int));
+    for (int rank = 0; const Case& option : select.cases) {
       at = option.at;
       if (option.method()) {
         Source& source = source_of(option, plan);
-        source.targets.push_back(add_body(option, plan, source.reply));
+        source.targets.push_back({&option, add_body(option, plan, source.reply), rank});
       } else if (const Pieces* pieces = pieces_of(option)) {
-        add_select_function(option, *pieces, plan);
+        add_select_function(option, *pieces, plan, rank);
       } else {
-        plan.cases.emplace_back(option);
+        add_ordinary(option, plan, rank);
       }
+      ++rank;
+    }
+    if (keeps_order) {
+      std::ranges::stable_partition(plan.cases,
+                                    [](const auto& entry) { return !std::holds_alternative<Case>(entry); });
     }
     at = whole;
     return plan;
   }
 
+  void add_ordinary(Case option, Plan& plan, int rank) {
+    if (plan.found) option.guard = both(binary(number(rank), "<", plan.found), option.guard);
+    plan.cases.emplace_back(std::move(option));
+  }
+
   // The indices are declared afresh for the body, since another case may use their names for something else.
-  Target add_body(const Case& option, Plan& plan, const Expr* reply = nullptr) {
+  const Token* add_body(const Case& option, Plan& plan, const Expr* reply = nullptr) {
     while (plan.indices.size() < option.replicators.size()) plan.indices.push_back(name(temporary("index")));
     Statements items;
     for (std::size_t i = 0; i < option.replicators.size(); ++i)
@@ -165,20 +189,20 @@ class InterfaceLowering : public Rewriter {
     }
     inner.push_back(lower(option.body));
     items.push_back(block(std::move(inner)));
-    const Target target{&option, token(unique("take"))};
-    plan.bodies.insert(plan.bodies.end(), {label(target.label), block(std::move(items)), jump("break")});
-    return target;
+    const Token* start = token(unique("take"));
+    plan.bodies.insert(plan.bodies.end(), {label(start), block(std::move(items)), jump("break")});
+    return start;
   }
 
   // The caller listens to the ends that it passes, and offers the select function each call that arrives.
-  void add_select_function(const Case& option, const Pieces& pieces, Plan& plan) {
-    const Stmt* taken = Arrivals(*this, plan).go_to(add_body(option, plan));
+  void add_select_function(const Case& option, const Pieces& pieces, Plan& plan, int rank) {
+    const Stmt* taken = Arrivals(*this, plan).go_to({&option, add_body(option, plan), rank});
     plan.searches.push_back(block({for_each_index(
         option.replicators, when(both(option.guard, redirect(*option.call(), *pieces.serve)), taken))}));
     Case others = option;
     others.action = evaluate(redirect(*option.call(), *pieces.others));
     others.body = taken;
-    plan.cases.emplace_back(std::move(others));
+    add_ordinary(std::move(others), plan, rank);
     const std::vector<Parameter>& parameters = option.call()->signature().parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       const Type& type = parameters[i].type->element();
@@ -206,7 +230,7 @@ class InterfaceLowering : public Rewriter {
     const Variable* whole = subscript ? subscript->array->variable() : end.variable();
     const auto index = subscript ? integer_value(*subscript->index) : std::nullopt;
     const bool is_client = option.method()->is_notification;
-    const bool is_shared = whole && !whole->type->is(Type::Kind::pointer) && !end.type->is_unsafe_resource;
+    const bool is_shared = !plan.found && whole && !whole->type->is(Type::Kind::pointer) && !end.type->is_unsafe_resource;
     const std::string key =
         is_shared ? fmt::format("{} {} {}", whole->id, index.value_or(-1), is_client) : unique("");
     const auto [entry, is_new] = plan.known_sources.try_emplace(key, plan.sources.size());
