@@ -24,6 +24,17 @@ ends_at_two 'int a[2]; int *movable spare = a; interface I { int *movable take(v
          { select { case i.take() -> int *movable r: r = move(spare); break; }
            select { case i.give(int *movable &r): q = move(r); break; } } }' q
 
+# An array of pointers lends its bounds to a function, which passes them on, reads them and sets them.
+traps "$outside" <<'EOF'
+int a[2], b[9];
+int *table[2][2] = {{b, b}, {b, a}};
+void inner(int *row[n], unsigned n) { row[0][8] = row[1][1] = 7; printint(a[1]); row[1][2] = 0; }
+void outer(int *rows[][2]) { inner(rows[1], 2); }
+int main(void) { outer(table); return 0; }
+EOF
+has out 7Unhandled
+ends_at_two 'int a[2], b[9]; void set(int *row[]) { row[1] = a; }' 'int *row[2] = {b, b}; set(row)' 'row[1]'
+
 # Another file of XC sees a global's bounds.
 echo 'int a[2]; int *p = a;' >other.xc
 xcc_options=(other.xc)
@@ -34,6 +45,8 @@ echo 'struct Text { const char *start; int length; };' >text.h
 cat >c.c <<'EOF'
 #include "text.h"
 extern int *shared;
+int last_of(int *rows[2]);
+int last_from_c(void) { int a[1], b[3] = {1, 2, 3}; return last_of((int *[]){a, b}); }
 int size_in_c(void) { static int many[9]; shared = many; return sizeof(struct Text); }
 EOF
 xcc_options=(c.c)
@@ -41,11 +54,14 @@ passes <<'EOF'
 #include <string.h>
 #include "text.h"
 int size_in_c(void);
+int last_from_c(void);
+int last_of(int *rows[2]) { return rows[1][2]; }
 int few[1];
 int *shared = few;
 int main(void) {
   CHECK(size_in_c() == sizeof(struct Text) && sizeof(int *) == 4);
   shared[8] = 1;
+  CHECK(last_from_c() == 3);
   char one[1], digits[] = "12 and more";
   char *end = one;
   CHECK(strtol(digits, &end, 10) == 12 && end[7] == 'r');

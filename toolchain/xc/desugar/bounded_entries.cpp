@@ -13,7 +13,7 @@ bool takes_extents(const Function& f) {
   if (is_special || signature.is_c || signature.is_variadic || f.name->file->is_system) return false;
   return f.type->base()->is_checked_pointer() ||
          std::any_of(signature.parameters.begin(), signature.parameters.end(), [](const Parameter& p) {
-           return p.type->is_checked_pointer() || p.type->refers_to_checked_pointer();
+           return p.type->is_checked_pointer() || p.type->lends_checked_pointers();
          });
 }
 
@@ -29,9 +29,9 @@ void add_entry(Builder& make, Function& plain, BoundedEntries& entries) {
       const Extent own = entry.extents[parameter] = new_extent(make, *parameter);
       more.insert(more.end(), {own.start->variable(), own.size->variable()});
       unknown.insert(unknown.end(), {endless_extent(make).start, endless_extent(make).size});
-    } else if (parameter->type->refers_to_checked_pointer()) {
+    } else if (parameter->type->lends_checked_pointers()) {
       entry.references[parameter] = more.emplace_back(&make.temporary("extents"));
-      unknown.push_back(StoredExtents(make).spare_words());
+      unknown.push_back(StoredExtents(make).spare_words(*parameter->type));
     }
   }
   if (plain.type->base()->is_checked_pointer()) {

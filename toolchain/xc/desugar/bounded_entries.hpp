@@ -5,6 +5,7 @@
 //   For                         f__bounded is also given
 //   a safe pointer              its start and its size
 //   a reference to one          the address of the words that hold those (stored_extents.hpp)
+//   an array of them            the same, or 0 if the array has no such words
 //   a safe pointer as result    the address of two words, in which to leave them
 #pragma once
 

@@ -138,7 +138,7 @@ class PointerChecks : public Rewriter {
 
   const Stmt* reference(const Variable& declared, const Expr& target) {
     const Variable& words = temporary("extents");
-    Slot place{.pointer = &target, .words = stored_.spare_words()};
+    Slot place{.pointer = &target, .words = stored_.spare_words(*declared.type)};
     if (target.as<Builtin>()) place = {{}, operands_of(target)[0], operands_of(target)[1]};
     if (stored_.has_slot(target)) {
       place = slot(target);
@@ -298,7 +298,7 @@ class PointerChecks : public Rewriter {
     if (e.at->is("__with_extent")) return arguments[0];
     if (e.at->is("__block_at")) return block_at(*arguments[0], arguments[1]);
     if (e.at->is("__stored_extent"))
-      return stored_.has_slot(*arguments[0]) ? slot(*arguments[0]).words : stored_.spare_words();
+      return stored_.has_slot(*arguments[0]) ? slot(*arguments[0]).words : stored_.spare_words(*arguments[0]->type);
     if (e.at->is("__extent_start") || e.at->is("__extent_size")) {
       const Extent extent = extents_.or_endless(*arguments[0]);
       return after(lower(arguments[0]), e.at->is("__extent_start") ? extent.start : extent.size);
@@ -330,13 +330,15 @@ class PointerChecks : public Rewriter {
       if (is_bounded && type.is_checked_pointer()) {
         const Extent extent = extents_.or_endless(given);
         more.insert(more.end(), {extent.start, extent.size});
-      } else if (is_bounded && type.refers_to_checked_pointer()) {
-        const Slot place =
-            stored_.has_slot(given) ? slot(given) : Slot{{}, lower(&given), stored_.spare_words()};
-        items.insert(items.end(), place.finding.begin(), place.finding.end());
-        more.push_back(place.words);
-        form.arguments[i] = place.pointer;
-        continue;
+      } else if (is_bounded && type.lends_checked_pointers()) {
+        if (stored_.has_slot(given) && (given.type->is_array() || type.refers_to_checked_pointer())) {
+          const Slot place = slot(given);
+          items.insert(items.end(), place.finding.begin(), place.finding.end());
+          more.push_back(place.words);
+          form.arguments[i] = place.pointer;
+          continue;
+        }
+        more.push_back(stored_.spare_words(type));
       }
       form.arguments[i] = type.is_array() && (!may_be_case || extents_.beside.contains(given.variable()))
                               ? as_array(given, type, items)

@@ -63,7 +63,8 @@ Variable& StoredExtents::add_variable(const Variable& pointers) {
 }
 
 bool StoredExtents::has_slot(const Expr& pointer) const {
-  if (!pointer.is_lvalue || !pointer.type->is_checked_pointer() || pointer.type->is_volatile) return false;
+  const Type& each = pointer.type->element();
+  if (!pointer.is_lvalue || !each.is_checked_pointer() || each.is_volatile) return false;
   const Expr& holder = holder_of(pointer);
   const auto* member = holder.as<Member>();
   return member ? holder.is_lvalue && hidden_field(*member) != 0 : words_.contains(holder.variable());
@@ -87,13 +88,18 @@ StoredExtents::Slot StoredExtents::slot(const Expr& pointer, const Lower& lower)
   }
   result.pointer = holder;
   if (!holder->type->is_array()) return result;
+  if (&pointer.bare() == &holder_of(pointer)) return result;
   result.pointer = pinned(with_holder(make_, pointer, holder, lower));
   const Expr* offset = make_.binary(make_.word(make_.unary("&", result.pointer)), "-", make_.word(holder));
-  result.words = make_.binary(result.words, "+", make_.binary(offset, "*", make_.number(extent_words)));
+  const Expr* own = make_.binary(result.words, "+", make_.binary(offset, "*", make_.number(extent_words)));
+  const bool may_have_none = holder->variable() && !words_.at(holder->variable())->type->is_array();
+  result.words =
+      may_have_none ? make_.expr(own->type, Conditional{result.words, own, spare_words(*pointer.type)}) : own;
   return result;
 }
 
-const Expr* StoredExtents::spare_words() {
+const Expr* StoredExtents::spare_words(const Type& type) {
+  if ((type.is(Type::Kind::reference) ? *type.base() : type).is_array()) return make_.number(0);
   return make_.word(make_.literal(make_.words(extent_words), {make_.number(0)}));
 }
 

@@ -27,7 +27,7 @@ Extent endless_extent(Builder& make);
 
 class StoredExtents {
  public:
-  // A pointer in memory. Once `finding` has run, the other two can be used any number of times.
+  // A pointer in memory, or an array of them. Once `finding` has run, the other two can be used any number of times.
   struct Slot {
     Statements finding;
     const Expr* pointer = nullptr;
@@ -40,13 +40,14 @@ class StoredExtents {
 
   // Makes the words for a variable that is a safe pointer, or an array of them.
   Variable& add_variable(const Variable& pointers);
-  // A reference to a safe pointer has a variable with the address of that pointer's words.
+  // A reference to safe pointers has a variable with the address of their words.
   void add_reference(const Variable& reference, const Variable& address) { words_[&reference] = &address; }
   void forget(const Variable& variable) { words_.erase(&variable); }
 
   bool has_slot(const Expr& pointer) const;
   Slot slot(const Expr& pointer, const Lower& lower);
-  const Expr* spare_words();  // for a reference to a pointer that has none
+  // For a reference to a pointer that has none. An array that has none is given 0.
+  const Expr* spare_words(const Type& type);
 
   const Stmt* load(const Slot& from, const Extent& variables);
   const Stmt* store(const Slot& to, const Extent& extent);

@@ -145,6 +145,10 @@ struct Type {
   // Whether it is a pointer to data whose bounds are checked.
   bool is_checked_pointer() const { return is(Kind::pointer) && !is_unsafe() && !base()->is(Kind::function); }
   bool refers_to_checked_pointer() const { return is(Kind::reference) && base()->is_checked_pointer(); }
+  // As a parameter, it is a name for the caller's safe pointer, or for an array of them.
+  bool lends_checked_pointers() const {
+    return (is(Kind::reference) || is_array()) && base()->element().is_checked_pointer();
+  }
   bool is_movable() const { return is(Kind::pointer) && as<Pointer>()->is_movable; }
   const Interface* interface() const {
     return is(Kind::interface) ? as<InterfaceType>()->interface : nullptr;
