@@ -49,10 +49,10 @@ class Arrivals : Builder {
 
   // What one select is taken apart into.
   struct Plan {
-    const Expr* end;       // of the case that is taken
-    const Expr* arrived;   // the address of its call, or its notifications
-    const Expr* position;  // of that call's end, in its array
-    Expressions indices;   // of the case's replicators
+    const Expr* end;              // of the case that is taken
+    const Expr* arrived;          // the address of its call, or its notifications
+    const Expr* position;         // of that call's end, in its array
+    Expressions indices;          // of the case's replicators
     const Expr* found = nullptr;  // in an ordered select, the rank of the case that the search has found
     std::vector<Source> sources;
     std::map<std::string, std::size_t> known_sources;

@@ -230,7 +230,8 @@ class InterfaceLowering : public Rewriter {
     const Variable* whole = subscript ? subscript->array->variable() : end.variable();
     const auto index = subscript ? integer_value(*subscript->index) : std::nullopt;
     const bool is_client = option.method()->is_notification;
-    const bool is_shared = !plan.found && whole && !whole->type->is(Type::Kind::pointer) && !end.type->is_unsafe_resource;
+    const bool is_shared =
+        !plan.found && whole && !whole->type->is(Type::Kind::pointer) && !end.type->is_unsafe_resource;
     const std::string key =
         is_shared ? fmt::format("{} {} {}", whole->id, index.value_or(-1), is_client) : unique("");
     const auto [entry, is_new] = plan.known_sources.try_emplace(key, plan.sources.size());

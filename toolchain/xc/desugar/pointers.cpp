@@ -298,7 +298,8 @@ class PointerChecks : public Rewriter {
     if (e.at->is("__with_extent")) return arguments[0];
     if (e.at->is("__block_at")) return block_at(*arguments[0], arguments[1]);
     if (e.at->is("__stored_extent"))
-      return stored_.has_slot(*arguments[0]) ? slot(*arguments[0]).words : stored_.spare_words(*arguments[0]->type);
+      return stored_.has_slot(*arguments[0]) ? slot(*arguments[0]).words
+                                             : stored_.spare_words(*arguments[0]->type);
     if (e.at->is("__extent_start") || e.at->is("__extent_size")) {
       const Extent extent = extents_.or_endless(*arguments[0]);
       return after(lower(arguments[0]), e.at->is("__extent_start") ? extent.start : extent.size);

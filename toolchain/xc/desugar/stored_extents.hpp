@@ -27,7 +27,8 @@ Extent endless_extent(Builder& make);
 
 class StoredExtents {
  public:
-  // A pointer in memory, or an array of them. Once `finding` has run, the other two can be used any number of times.
+  // A pointer in memory, or an array of them. Once `finding` has run, the other two can be used any number of
+  // times.
   struct Slot {
     Statements finding;
     const Expr* pointer = nullptr;
