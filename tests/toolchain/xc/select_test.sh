@@ -70,7 +70,7 @@ EOF
 # The order holds among calls too: those that a guard has held back, those of one interface that are apart in the
 # select, and those of an array, whose calls come through one channel end. The clients start in the opposite order.
 for place in 0 1; do
-  xcc_options=(-target=XCORE-200-EXPLORER -DPLACE=$place)
+  xcc_options=(-target=XCORE-200-EXPLORER "-DPLACE=$place")
   prints 'abcdef.' <<'EOF'
 #include <platform.h>
 interface I { void f(void); void g(void); };
